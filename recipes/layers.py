@@ -1,0 +1,54 @@
+"""The bundled models' tag layers."""
+
+from zhailu.tagging.manifest import Layer
+
+# The kind of mention that each field's value is.
+FIELD_KINDS = {
+    "incident": {
+        "caller": "person",
+        "caller_phone": "phone",
+        "location": "location",
+        "organization": "organization",
+        "time": "time",
+        "people": "person",
+        "amount": "money",
+        "plate": "plate",
+    },
+    "transcript": {
+        "name": "person",
+        "gender": "gender",
+        "birth": "time",
+        "country": "country",
+        "ethnicity": "ethnicity",
+        "education": "education",
+        "id_number": "id_number",
+        "phone": "phone",
+        "address": "location",
+        "residence": "location",
+    },
+}
+_SUBJECTS = {"incident": "incident.caller", "transcript": "transcript.name"}
+
+
+def _corpus_layer(name: str, labels: str, prefix: str = "") -> Layer:
+    return Layer(name=name, labels=tuple(prefix + label for label in labels.split()), mentions=False)
+
+
+KINDS = Layer(
+    name="kinds", labels=tuple(dict.fromkeys(kind for kinds in FIELD_KINDS.values() for kind in kinds.values()))
+)
+ROLES = {
+    form: Layer(name=form, labels=tuple(f"{form}.{field}" for field in kinds), mentions=False, subject=_SUBJECTS[form])
+    for form, kinds in FIELD_KINDS.items()
+}
+# Resume's and CLUENER's labels take a prefix, because some of their names are in use already.
+CORPUS_LAYERS = {
+    "peoples_daily": (_corpus_layer("peoples_daily", "PER LOC ORG"),),
+    "cail2021": (
+        _corpus_layer("cail2021", "NASI NS NT NCSM NCSP NATS"),
+        _corpus_layer("cail2021_nested", "NHCS NHVI NO NCGV"),
+    ),
+    "resume": (_corpus_layer("resume", "NAME CONT RACE EDU LOC ORG", "resume."),),
+    "cluener": (_corpus_layer("cluener", "name address company government organization scene", "cluener."),),
+}
+LAYERS = (KINDS, *ROLES.values(), *(layer for layers in CORPUS_LAYERS.values() for layer in layers))

@@ -1,0 +1,3 @@
+from zhailu.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Labelled data: formats, checks, splits and scoring."""

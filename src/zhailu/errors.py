@@ -1,0 +1,29 @@
+"""The errors that zhailu raises on purpose."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class ZhailuError(Exception):
+    """A fault that the user can mend. `code` is stable; the message is one line and holds no record text."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UsageError(ZhailuError):
+    """The request itself is wrong, whatever the records hold."""
+
+
+def first_problem(error: "ValidationError") -> str:
+    """The first thing that Pydantic rejected, on one line and without the rejected value."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,0 +1,100 @@
+"""Texts in, scored spans out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from zhailu.results import Entity
+from zhailu.tagging.crf import Scores
+from zhailu.tagging.decoding import decode
+from zhailu.tagging.folder import NETWORK, ModelFolder
+from zhailu.tagging.manifest import Layer, Manifest
+from zhailu.tagging.runtime import Runtime
+from zhailu.tagging.vocabulary import Ids, Tokens, Vocabulary
+from zhailu.tagging.windows import Window, cut_windows
+
+Item = TypeVar("Item")
+
+_BATCH_ITEMS = 256
+
+
+@dataclass(slots=True)
+class Tagged:
+    """A text's spans, layer after layer, and each layer's log-probability of having every tag right."""
+
+    entities: list[Entity] = field(default_factory=list)
+    log_probability: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tagger:
+    manifest: Manifest
+    vocabulary: Vocabulary
+    transitions: dict[str, Scores]
+    network: Callable[[list[Ids]], list[Scores]]
+
+    @classmethod
+    def from_folder(cls, folder: ModelFolder) -> "Tagger":
+        return cls(folder.manifest, folder.vocabulary(), folder.transitions(), Runtime(folder.read(NETWORK)))
+
+    def tag(self, texts: Sequence[str], layers: Sequence[Layer]) -> list[Tagged]:
+        records = [self.vocabulary.encode(text) for text in texts]
+        emissions = self._emissions(records, layers)
+        tagged = [Tagged() for _ in texts]
+        for layer in layers:
+            columns = self.manifest.columns[layer.name]
+            decoded = decode([scores[:, columns] for scores in emissions], self.transitions[layer.name])
+            for tokens, found, result in zip(records, decoded, tagged, strict=True):
+                result.log_probability[layer.name] = found.log_probability
+                for first, stop, label, probability in found.spans:
+                    start, end = tokens.characters(first, stop)
+                    if start < end:
+                        text = tokens.text[start:end]
+                        result.entities.append(Entity(layer.labels[label], text, start, end, round(probability, 4)))
+        return tagged
+
+    def _emissions(self, records: list[Tokens], layers: Sequence[Layer]) -> list[Scores]:
+        """First windows run first, because the later ones are told whom they found the record to be about."""
+        windows = [cut_windows(tokens, self.manifest.window) for tokens in records]
+        width = sum(len(table) for table in self.transitions.values())
+        emissions: list[Scores] = [np.empty((len(tokens.ids), width), dtype=np.float32) for tokens in records]
+
+        def run(jobs: list[tuple[int, Window, Ids]]) -> None:
+            inputs = [window.framed(records[n].ids, subject) for n, window, subject in jobs]
+            outputs = self.network([ids for ids, _ in inputs])
+            for (n, window, _), (_, shift), scores in zip(jobs, inputs, outputs, strict=True):
+                start, end = window.keep_start, window.keep_end
+                emissions[n][start:end] = scores[start + shift : end + shift]
+
+        run([(n, cut[0], records[n].ids[:0]) for n, cut in enumerate(windows) if cut])
+        long = [n for n, cut in enumerate(windows) if len(cut) > 1]
+        if long:
+            subjects = self._subjects([emissions[n][: windows[n][0].keep_end] for n in long], layers)
+            run([(n, w, records[n].ids[name]) for n, name in zip(long, subjects, strict=True) for w in windows[n][1:]])
+        return emissions
+
+    def _subjects(self, openings: list[Scores], layers: Sequence[Layer]) -> list[slice]:
+        layer = next((layer for layer in layers if layer.subject), None)
+        if layer is None:
+            return [slice(0)] * len(openings)
+        columns = self.manifest.columns[layer.name]
+        return [
+            next((slice(first, stop) for first, stop, n, _ in found.spans if layer.labels[n] == layer.subject), slice(0))
+            for found in decode([scores[:, columns] for scores in openings], self.transitions[layer.name])
+        ]
+
+
+def in_batches(items: Iterable[Item], length: Callable[[Item], int], limit: int = 32_000) -> Iterator[list[Item]]:
+    """Batches large enough to decode quickly and small enough to keep memory flat."""
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += length(item)
+        if characters >= limit or len(batch) >= _BATCH_ITEMS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""Everything that needs torch: networks, the CRF loss, training, export and distillation."""

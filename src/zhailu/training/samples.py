@@ -1,0 +1,77 @@
+"""Labelled examples to windows that the network trains on."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from zhailu.corpus.examples import Example
+from zhailu.tagging.manifest import Layer, Manifest
+from zhailu.tagging.scheme import begin_tag, is_inside, tag_count
+from zhailu.tagging.vocabulary import Ids, Tokens, Vocabulary
+from zhailu.tagging.windows import cut_windows
+from zhailu.training.loss import Target
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A framed window. Each target covers `ids[start:end]`; a layer without one is not trained on it."""
+
+    ids: Ids
+    start: int
+    end: int
+    targets: dict[str, Target]
+
+
+def make_samples(
+    examples: Iterable[Example], layers: Sequence[Layer], manifest: Manifest, vocabulary: Vocabulary
+) -> Iterator[Sample]:
+    """`layers` are those that the examples label completely."""
+    subjects = {layer.subject for layer in layers}
+    for example in examples:
+        tokens = vocabulary.encode(example.text)
+        tags = [_tags(example, tokens, layer) for layer in layers]
+        may_cut = np.ones(len(tokens.ids) + 1, dtype=bool)
+        for path in tags:
+            may_cut[:-1] &= ~is_inside(path)
+        windows = cut_windows(tokens, manifest.window)
+        names = [tokens.covering(e.start, e.end) for e in example.entities if e.label in subjects]
+        first, stop = min((name for name in names if name[1] <= windows[0].keep_end), default=(0, 0))
+        for window in windows:
+            # A span that the window cuts is left out of the loss.
+            cuts = window.start + np.flatnonzero(may_cut[window.start : window.end + 1])
+            if len(cuts) > 1:
+                start, end = int(cuts[0]), int(cuts[-1])
+                ids, shift = window.framed(tokens.ids, tokens.ids[first:stop])
+                targets = {
+                    layer.name: Target.labelled(path[start:end], tag_count(len(layer.labels)))
+                    for layer, path in zip(layers, tags, strict=True)
+                }
+                yield Sample(ids, start + shift, end + shift, targets)
+
+
+def _tags(example: Example, tokens: Tokens, layer: Layer) -> Ids:
+    """Of two overlapping spans in one layer, the longer is kept."""
+    tags = np.zeros(len(tokens.ids), dtype=np.int64)
+    for entity in sorted(example.entities, key=lambda entity: entity.start - entity.end):
+        if entity.label in layer.labels:
+            first, stop = tokens.covering(entity.start, entity.end)
+            if first < stop and not tags[first:stop].any():
+                tags[first:stop] = begin_tag(layer.labels.index(entity.label)) + 1
+                tags[first] -= 1
+    return tags
+
+
+def batches_by_length(samples: Sequence[Sample], batch_tokens: int, rng: random.Random) -> list[list[Sample]]:
+    """Samples of like length share a batch, so little of it is padding. The batches come in random order."""
+    batches: list[list[Sample]] = [[]]
+    longest = 0
+    for sample in sorted(samples, key=lambda sample: len(sample.ids) * rng.uniform(0.95, 1.05)):
+        longest = max(longest, len(sample.ids))
+        if batches[-1] and longest * (len(batches[-1]) + 1) > batch_tokens:
+            batches.append([])
+            longest = len(sample.ids)
+        batches[-1].append(sample)
+    rng.shuffle(batches)
+    return batches
