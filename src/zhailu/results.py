@@ -6,6 +6,10 @@ from typing import Any
 
 from zhailu.errors import ZhailuError
 
+MAX_RECORD_CHARACTERS = 500_000
+
+Cell = str | int | float
+
 
 @dataclass(frozen=True, slots=True)
 class Entity:
@@ -60,8 +64,10 @@ class Record:
     id: str | int | None = None
     source: str | None = None
     reported_at: datetime | None = None
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, Cell] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    fill_until: int | None = None
+    """Text from this offset on is about someone else, and gives mentions but no values."""
     error: ZhailuError | None = None
 
 
@@ -78,7 +84,7 @@ class Result:
     notes: list[Note]
     doubt: float
     needs_review: bool
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, Cell] = field(default_factory=dict)
     error: ZhailuError | None = None
 
     def to_dict(self) -> dict[str, Any]:

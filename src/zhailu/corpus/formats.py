@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from zhailu.corpus.examples import Example
 from zhailu.errors import ZhailuError, first_problem
-from zhailu.files.text import open_text
+from zhailu.files.text import read_text
 from zhailu.results import Entity
 
 _COLUMNS = re.compile(r"(.\S*?)[ \t]+(O|[BI][-_].*\S)\s*")
@@ -30,8 +30,7 @@ class _Line(BaseModel):
 
 def read_examples(path: Path) -> list[Example]:
     """A line that is wrong stops the reading, so nothing is trained on or dropped unseen."""
-    with open_text(path) as file:
-        lines = [line.rstrip("\r\n") for line in file]
+    lines = read_text(path).split("\n")
     first = next((line for line in lines if line.strip()), "")
     is_json = first.lstrip().startswith("{") and not _COLUMNS.fullmatch(first)
     examples = list(_read_spans(path, lines) if is_json else _read_columns(path, lines))

@@ -64,7 +64,9 @@ def evaluate(tagger: Tagger, examples: Sequence[Example]) -> Report:
     layers = [layer for layer in tagger.manifest.layers if not labels.isdisjoint(layer.labels)]
     if not layers:
         known = " ".join(tagger.manifest.layer_of)
-        raise UsageError("unknown-labels", f"the model has none of the labels {' '.join(sorted(labels))}; it has {known}")
+        raise UsageError(
+            "unknown-labels", f"the model has none of the labels {' '.join(sorted(labels))}; it has {known}"
+        )
     report = Report()
     for batch in in_batches(examples, lambda example: len(example.text)):
         for example, tagged in zip(batch, tagger.tag([example.text for example in batch], layers), strict=True):

@@ -1,2 +1,51 @@
+"""Bytes to text."""
+
+import io
+import re
 from pathlib import Path
-def open_text(path: Path): return path.open(encoding="utf-8")
+from typing import BinaryIO
+
+from zhailu.errors import ZhailuError
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "utf-16"]
+_SAMPLE_BYTES = 200_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def decoded(stream: BinaryIO) -> io.TextIOWrapper:
+    """Line ends become \\n. Bytes that are not text become surrogates, so `require_text` can fail one line alone."""
+    import chardet  # Slow to import, and --text has no use for it.
+
+    encoding = chardet.detect(stream.read(_SAMPLE_BYTES), include_encodings=_ENCODINGS, no_match_encoding=None)
+    stream.seek(0)
+    return io.TextIOWrapper(stream, encoding["encoding"] or "utf-8", errors="surrogateescape")
+
+
+def not_text(place: str) -> ZhailuError:
+    return ZhailuError("not-text", f"{place}: not UTF-8, GB18030 or UTF-16 text; save it again as UTF-8")
+
+
+def require_text(text: str, place: str) -> str:
+    if "\0" in text or _SURROGATE.search(text):
+        raise not_text(place)
+    return text
+
+
+def without_surrogates(text: str) -> str:
+    """Half of an emoji, as some exports leave, cannot be written out. Offsets stay as they are."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+def unreadable(place: str, error: OSError) -> ZhailuError:
+    code = "file-not-found" if isinstance(error, FileNotFoundError) else "file-unreadable"
+    return ZhailuError(code, f"{place}: {error.strerror or 'cannot be read'}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with decoded(path.open("rb")) as file:
+            return require_text(file.read(), str(path))
+    except OSError as error:
+        raise unreadable(str(path), error) from None
+    except UnicodeError:
+        raise not_text(str(path)) from None

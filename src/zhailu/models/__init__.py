@@ -12,7 +12,7 @@ BUNDLED = Path(__file__).parent
 
 
 def built_accurate() -> Path:
-    """Where `accurate` is kept once built. The name follows the bundled delta, so an upgrade never runs an old build."""
+    """Where `accurate` is kept once built. Its name follows the delta, so an upgrade never runs an old build."""
     home = Path(os.environ.get("ZHAILU_HOME") or user_data_path("zhailu", appauthor=False))
     delta = ModelFolder(BUNDLED / "accurate").manifest.sha256["weights.safetensors"]
     return home / f"accurate-{delta[:12]}"
@@ -23,7 +23,9 @@ def find_model(name: str | os.PathLike[str]) -> ModelFolder:
         return ModelFolder(BUNDLED / "fast")
     if name == "accurate":
         if not (built_accurate() / MANIFEST).exists():
-            raise UsageError("model-not-built", "the accurate model is not built yet: run `zhailu models build accurate`")
+            raise UsageError(
+                "model-not-built", "the accurate model is not built yet: run `zhailu models build accurate`"
+            )
         return ModelFolder(built_accurate())
     if not Path(name).is_dir():
         raise UsageError("model-not-found", f"{name}: no such model; give fast, accurate or a model folder")

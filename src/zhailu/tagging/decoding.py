@@ -14,7 +14,7 @@ CERTAINLY_OUTSIDE = 7.0
 
 @dataclass(slots=True)
 class Decoded:
-    """A record's spans as (first token, end, label, probability), and the log-probability that all its tags are right."""
+    """A record's spans as (first token, end, label, probability), and the log-probability of its whole path."""
 
     spans: list[tuple[int, int, int, float]] = field(default_factory=list)
     log_probability: float = 0.0

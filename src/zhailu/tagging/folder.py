@@ -52,6 +52,10 @@ class ModelFolder:
             raise self.damaged(MANIFEST, "its layers are not the ones that were trained")
         return {name: np.array(table, dtype=np.float32) for name, table in stored.items()}
 
+    def form_files(self) -> list[Path]:
+        """Users may edit these, so they have no checksum."""
+        return sorted((self.path / FORMS).glob("*.toml"))
+
     def damaged(self, name: str, cause: str) -> ZhailuError:
         return ZhailuError("model-damaged", f"{self.path / name}: damaged model ({cause}); copy the folder again")
 

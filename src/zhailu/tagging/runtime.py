@@ -1,6 +1,7 @@
 """The network on ONNX Runtime."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import onnxruntime
@@ -21,8 +22,8 @@ class Runtime:
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
         self._pool = ThreadPoolExecutor(_usable_cores(), thread_name_prefix="zhailu")
 
-    def __call__(self, windows: list[Ids]) -> list[Scores]:
-        return [self._run(windows[0])] if len(windows) == 1 else list(self._pool.map(self._run, windows))
+    def __call__(self, windows: list[Ids]) -> Iterator[Scores]:
+        return (map if len(windows) == 1 else self._pool.map)(self._run, windows)
 
     def _run(self, ids: Ids) -> Scores:
         return self._session.run(["emissions"], {"ids": ids[None]})[0][0]

@@ -12,12 +12,14 @@ from zhailu.tagging.decoding import decode
 from zhailu.tagging.folder import NETWORK, ModelFolder
 from zhailu.tagging.manifest import Layer, Manifest
 from zhailu.tagging.runtime import Runtime
+from zhailu.tagging.scheme import tag_count
 from zhailu.tagging.vocabulary import Ids, Tokens, Vocabulary
 from zhailu.tagging.windows import Window, cut_windows
 
 Item = TypeVar("Item")
 
 _BATCH_ITEMS = 256
+_NOBODY = slice(0)
 
 
 @dataclass(slots=True)
@@ -33,7 +35,7 @@ class Tagger:
     manifest: Manifest
     vocabulary: Vocabulary
     transitions: dict[str, Scores]
-    network: Callable[[list[Ids]], list[Scores]]
+    network: Callable[[list[Ids]], Iterable[Scores]]
 
     @classmethod
     def from_folder(cls, folder: ModelFolder) -> "Tagger":
@@ -44,8 +46,7 @@ class Tagger:
         emissions = self._emissions(records, layers)
         tagged = [Tagged() for _ in texts]
         for layer in layers:
-            columns = self.manifest.columns[layer.name]
-            decoded = decode([scores[:, columns] for scores in emissions], self.transitions[layer.name])
+            decoded = decode(emissions[layer.name], self.transitions[layer.name])
             for tokens, found, result in zip(records, decoded, tagged, strict=True):
                 result.log_probability[layer.name] = found.log_probability
                 for first, stop, label, probability in found.spans:
@@ -55,35 +56,31 @@ class Tagger:
                         result.entities.append(Entity(layer.labels[label], text, start, end, round(probability, 4)))
         return tagged
 
-    def _emissions(self, records: list[Tokens], layers: Sequence[Layer]) -> list[Scores]:
+    def _emissions(self, records: list[Tokens], layers: Sequence[Layer]) -> dict[str, list[Scores]]:
         """First windows run first, because the later ones are told whom they found the record to be about."""
         windows = [cut_windows(tokens, self.manifest.window) for tokens in records]
-        width = sum(len(table) for table in self.transitions.values())
-        emissions: list[Scores] = [np.empty((len(tokens.ids), width), dtype=np.float32) for tokens in records]
+        emissions: dict[str, list[Scores]] = {
+            layer.name: [np.empty((len(tokens.ids), tag_count(len(layer.labels))), np.float32) for tokens in records]
+            for layer in layers
+        }
 
-        def run(jobs: list[tuple[int, Window, Ids]]) -> None:
-            inputs = [window.framed(records[n].ids, subject) for n, window, subject in jobs]
+        def run(jobs: list[tuple[int, Window, slice]]) -> None:
+            inputs = [window.framed(records[n].ids, records[n].ids[subject]) for n, window, subject in jobs]
             outputs = self.network([ids for ids, _ in inputs])
             for (n, window, _), (_, shift), scores in zip(jobs, inputs, outputs, strict=True):
                 start, end = window.keep_start, window.keep_end
-                emissions[n][start:end] = scores[start + shift : end + shift]
+                for name, by_record in emissions.items():
+                    by_record[n][start:end] = scores[start + shift : end + shift, self.manifest.columns[name]]
 
-        run([(n, cut[0], records[n].ids[:0]) for n, cut in enumerate(windows) if cut])
-        long = [n for n, cut in enumerate(windows) if len(cut) > 1]
-        if long:
-            subjects = self._subjects([emissions[n][: windows[n][0].keep_end] for n in long], layers)
-            run([(n, w, records[n].ids[name]) for n, name in zip(long, subjects, strict=True) for w in windows[n][1:]])
+        run([(n, cut[0], _NOBODY) for n, cut in enumerate(windows) if cut])
+        subjects = {n: _NOBODY for n, cut in enumerate(windows) if len(cut) > 1}
+        if subjects and (layer := next((layer for layer in layers if layer.subject), None)):
+            openings = [emissions[layer.name][n][: windows[n][0].keep_end] for n in subjects]
+            for n, found in zip(subjects, decode(openings, self.transitions[layer.name]), strict=True):
+                names = (slice(first, stop) for first, stop, k, _ in found.spans if layer.labels[k] == layer.subject)
+                subjects[n] = next(names, _NOBODY)
+        run([(n, window, subject) for n, subject in subjects.items() for window in windows[n][1:]])
         return emissions
-
-    def _subjects(self, openings: list[Scores], layers: Sequence[Layer]) -> list[slice]:
-        layer = next((layer for layer in layers if layer.subject), None)
-        if layer is None:
-            return [slice(0)] * len(openings)
-        columns = self.manifest.columns[layer.name]
-        return [
-            next((slice(first, stop) for first, stop, n, _ in found.spans if layer.labels[n] == layer.subject), slice(0))
-            for found in decode([scores[:, columns] for scores in openings], self.transitions[layer.name])
-        ]
 
 
 def in_batches(items: Iterable[Item], length: Callable[[Item], int], limit: int = 32_000) -> Iterator[list[Item]]:

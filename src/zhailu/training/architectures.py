@@ -10,10 +10,11 @@ ARCHITECTURES = {
     "bert-crf": Architecture(encoder="bert", context="none"),
     "compact": Architecture(encoder="compact", context="bilstm", context_layers=2, attention=True),
 }
-DEFAULT_ARCHITECTURE = "bert-bigru-selfatt-crf"
 
 
 def find_architecture(name: str) -> Architecture:
     if name not in ARCHITECTURES:
-        raise UsageError("unknown-architecture", f"{name}: no such architecture; choose from {', '.join(ARCHITECTURES)}")
+        raise UsageError(
+            "unknown-architecture", f"{name}: no such architecture; choose from {', '.join(ARCHITECTURES)}"
+        )
     return ARCHITECTURES[name]

@@ -19,7 +19,9 @@ class ChannelDropout(nn.Dropout1d):
     """Drops the same channels along a whole sequence, which takes far fewer random numbers."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return input * super().forward(torch.ones_like(input[:, 0, :, None])).transpose(1, 2) if self.training else input
+        return (
+            input * super().forward(torch.ones_like(input[:, 0, :, None])).transpose(1, 2) if self.training else input
+        )
 
 
 class BertEncoder(nn.Module):

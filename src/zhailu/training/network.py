@@ -68,7 +68,8 @@ class Network(nn.Module):
         if architecture.attention:
             self.context.append(SelfAttention(width))
         self.more_context = nn.ModuleList(
-            Bidirectional(architecture.context, width, architecture.hidden) for _ in range(architecture.context_layers - 1)
+            Bidirectional(architecture.context, width, architecture.hidden)
+            for _ in range(architecture.context_layers - 1)
         )
         tags = [tag_count(len(layer.labels)) for layer in manifest.layers]
         self.output = nn.Linear(width, sum(tags))

@@ -35,7 +35,9 @@ def load_pretrained(name: str, vocabulary: Vocabulary | None = None) -> Pretrain
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
         config = transformers.AutoConfig.from_pretrained(name)
         config.update(_NO_DROPOUT)
-        bert = transformers.AutoModel.from_pretrained(name, config=config, dtype=torch.float32, attn_implementation=_ATTENTION)
+        bert = transformers.AutoModel.from_pretrained(
+            name, config=config, dtype=torch.float32, attn_implementation=_ATTENTION
+        )
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise UsageError("encoder-not-found", f"{name}: cannot load this encoder ({cause})") from None

@@ -30,7 +30,9 @@ def save_model(
     weights = model.trainable() if delta_only else dict(model.network.named_parameters())
     files = {
         VOCABULARY: _json({"rows": model.vocabulary.rows, "ignored": model.vocabulary.ignored}),
-        TRANSITIONS: _json({name: table.astype(float).round(4).tolist() for name, table in model.transitions().items()}),
+        TRANSITIONS: _json(
+            {name: table.astype(float).round(4).tolist() for name, table in model.transitions().items()}
+        ),
         WEIGHTS: safetensors.torch.save({name: tensor.detach().half() for name, tensor in weights.items()}),
     }
     if not delta_only:
@@ -72,6 +74,11 @@ def load_delta(folder: ModelFolder, base: str | None = None) -> Model:
         raise folder.damaged(WEIGHTS, "it does not fit the encoder")
     network.load_state_dict(delta, strict=False)
     return model
+
+
+def build_from_delta(delta: ModelFolder, path: Path, base: str | None = None) -> None:
+    require_free(path)
+    save_model(load_delta(delta, base), path, card=(delta.path / CARD).read_text(encoding="utf-8"))
 
 
 def _json(value: object) -> bytes:

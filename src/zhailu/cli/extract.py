@@ -1,0 +1,105 @@
+"""`zhailu extract`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from zhailu.cli.terminal import print_error
+from zhailu.errors import UsageError
+
+if TYPE_CHECKING:
+    from zhailu.files.inputs import Source
+    from zhailu.files.journal import Line, Tally
+    from zhailu.forms.definition import Form
+
+
+def extract(
+    inputs: Annotated[list[str] | None, typer.Argument(help="Files, folders or globs; - is standard input.")] = None,
+    form: Annotated[str | None, typer.Option(help="incident, transcript or a .toml file.")] = None,
+    text: Annotated[str | None, typer.Option(help="One record's text, in place of files.")] = None,
+    model: Annotated[str, typer.Option(help="fast, accurate or a model folder.")] = "fast",
+    column: Annotated[list[str] | None, typer.Option(help="A table's text column. May be repeated.")] = None,
+    report_time: Annotated[str | None, typer.Option(help="The column that dates words like 昨晚.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .xlsx, .csv, .jsonl or .html file; - prints JSON lines.")
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished job for this output.")] = False,
+) -> None:
+    """Fill a form from each record."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    from zhailu.extractor import load
+    from zhailu.files.columns import Columns
+    from zhailu.files.sheet import EXCEL_ROWS
+    from zhailu.jobs import result_lines, run_job
+
+    extractor = load(model)
+    chosen = extractor.find_form(form)
+    sources = _sources(inputs or [], text)
+    columns = Columns(tuple(column or ()), report_time)
+    if output is None or str(output) == "-":
+        tally = _print(result_lines(extractor, chosen, sources, columns), chosen, as_json=output is not None)
+    else:
+        parts = (SpinnerColumn("line"), TextColumn("{task.description}"), TimeElapsedColumn())
+        with Progress(
+            *parts, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+        ) as progress:
+            task = progress.add_task("reading")
+
+            def report(tally: "Tally") -> None:
+                if tally.records % 50 == 1:
+                    progress.update(task, description=_counts(tally))
+
+            tally = run_job(extractor, chosen, sources, columns, output, restart=restart, report=report)
+        for message in tally.first_failures:
+            print_error(message)
+        if unlisted := tally.failed - len(tally.first_failures):
+            print_error(f"{unlisted:,} more failed" + (f"; {output} lists them all" if tally.read else ""))
+        if output.suffix.lower() == ".csv" and tally.records >= EXCEL_ROWS:
+            print_error(f"{output}: has more rows than Excel shows; an .xlsx output goes on in further sheets")
+    if tally.read and (output or tally.records > 1):
+        print(_counts(tally), file=sys.stderr)
+    raise typer.Exit(1 if tally.failed else 0)
+
+
+def _counts(tally: "Tally") -> str:
+    return f"{tally.read:,} read, {tally.failed:,} failed, {tally.to_review:,} to review"
+
+
+def _sources(inputs: list[str], text: str | None) -> list["Source"]:
+    from zhailu.files.inputs import Source, find_sources
+
+    if text is not None:
+        if inputs:
+            raise UsageError("text-and-files", "give --text or files, not both")
+        return [Source.of_text(text)]
+    if not inputs and sys.stdin.isatty():
+        raise UsageError("no-input", "give files, a folder, --text or standard input")
+    if inputs in ([], ["-"]):
+        return [Source.of_pipe(sys.stdin.buffer)]
+    if "-" in inputs:
+        raise UsageError("pipe-and-files", "give standard input or files, not both")
+    return find_sources(inputs)
+
+
+def _print(lines: Iterable["Line"], form: "Form", *, as_json: bool) -> "Tally":
+    from pydantic_core import to_json
+    from rich.console import Console
+
+    from zhailu.cli.result_table import print_result
+    from zhailu.files.journal import Tally
+
+    tally, console = Tally(), Console()
+    for line in lines:
+        tally.count(line)
+        if "error" in line:
+            print_error(line["error"]["message"])
+        if as_json:
+            sys.stdout.buffer.write(to_json(line) + b"\n")
+        elif "error" not in line:
+            print_result(line, form, console)
+    return tally

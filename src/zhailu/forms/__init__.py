@@ -1,0 +1,1 @@
+"""Form definitions, and filling a form from spans."""
