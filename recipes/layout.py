@@ -8,7 +8,7 @@ from recipes.markup import Piece, Pieces, text_of
 
 _SLOT = re.compile(r"【[^】]{2,8}】|[^，。问答\n]{2,8}[：_\t]")
 _ABOUT_YOU = re.compile("问[：:][^答]*你(?:的|本人|自己|叫|是|现在)")
-_ABOUT_OTHERS = re.compile("[他她父母哥姐弟妹夫妻们]|翻译|老板|同行|家[里庭]")
+_ABOUT_OTHERS = re.compile("[他她父母哥姐弟妹夫妻们]|翻译|老板|同行|家里|成员|签")
 _RELATIONS = (
     "你哥哥",
     "你老婆",
@@ -55,7 +55,9 @@ def own_turns(pieces: Pieces) -> list[Pieces]:
     return [
         turn
         for turn in split_before(pieces, "(?=问[：:])")
-        if _ABOUT_YOU.match(text_of(turn)) and not _ABOUT_OTHERS.search(text_of(turn)) and any(p.role for p in turn)
+        if re.match("问[：:][^答]*你", text_of(turn))
+        and not _ABOUT_OTHERS.search(text_of([piece for piece in turn if not piece.kind]))
+        and any(piece.role for piece in turn)
     ]
 
 

@@ -81,9 +81,9 @@ def train_teacher(model: Model, corpora: Path, progress: Progress) -> Model:
 
     def epoch(_: int) -> list[Sample]:
         return [
-            *material.fictional(augmenter, unchanged=0.35, incident=1, transcript=0.7),
+            *material.fictional(augmenter, unchanged=0.35, incident=1, transcript=0.8),
             *material.samples(augmenter.fragments(400), KINDS),
-            *material.samples(augmenter.news(0.3, swapped=0.0), *NEWS),
+            *material.samples(augmenter.news(0.18, swapped=0.0), *NEWS),
             *material.public(cail2021=0.05, cluener=0.03),
         ]
 

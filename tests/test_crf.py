@@ -96,7 +96,7 @@ def test_loss_against_a_teacher_is_the_cross_entropy_over_paths(problem):
         every_path(teacher, transitions.T)[1].softmax(0) * every_path(student, transitions)[1].log_softmax(0)
     ).sum()
     assert crf_loss(torch.tensor(student), torch.tensor(transitions), [target]).item() == pytest.approx(
-        expected, rel=1e-5
+        expected.item(), rel=1e-5
     )
 
 

@@ -34,9 +34,9 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(data, tiny_bert, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "模型"
-    status, _, messages = run_zhailu("train", data, "--from", tiny_bert, "--epochs", 5, "-o", folder)
+    status, _, messages = run_zhailu("train", data, "--from", tiny_bert, "--epochs", 12, "-o", folder)
     assert status == 0, messages
-    assert "epoch 5: dev F1" in messages
+    assert "epoch 12: dev F1" in messages
     return folder
 
 
@@ -71,7 +71,7 @@ def test_the_second_papers_model_trains_on_bio_columns(tiny_bert, tmp_path):
             )
         rows += [*map(" ".join, zip(line["text"], tags, strict=True)), ""]
     (data := tmp_path / "train.bio").write_text("\n".join(rows), encoding="utf-8")
-    settings = {"dev": None, "arch": "bert-bilstm-crf", "start": str(tiny_bert), "epochs": 5, "seed": 0}
+    settings = {"dev": None, "arch": "bert-bilstm-crf", "start": str(tiny_bert), "epochs": 12, "seed": 0}
     assert train_from_files(data, tmp_path / "model", progress=QUIET, **settings) > 95
 
 
@@ -96,7 +96,7 @@ def test_a_student_learns_from_the_teacher_alone(trained, data, tiny_bert):
     student = Model.from_pretrained(load_pretrained(str(tiny_bert)), ARCHITECTURES["compact"], teacher.manifest.layers)
     unlabelled = make_samples([Example(e.text, ()) for e in examples], (), student.manifest, student.vocabulary)
     lessons = list(taught(unlabelled, teacher, teacher.manifest.layers))
-    schedule = Schedule(epochs=3, batch_tokens=128)
+    schedule = Schedule(epochs=5, batch_tokens=128)
     assert (
         max(fit(student, lambda _: lessons, lambda tagger: evaluate(tagger, examples).total.f1, schedule, QUIET)) > 95
     )

@@ -22,7 +22,7 @@ def print_result(line: Line, form: Form, console: Console) -> None:
             (v["value"], "" if v["text"] == v["value"] else v["text"], f"{v['start']}:{v['end']}", f"{v['score']:.2f}")
             for v in line["fields"].get(name, ())
         ]
-        for n, row in enumerate(rows or [()]):
+        for n, row in enumerate(rows or [("", "", "", "")]):
             cells = (Text(printable(cell)) for cell in ("" if n else field.column, *row))
             table.add_row(*cells, style="yellow" if name in doubtful else None)
     console.print(table)

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from itertools import chain
 from pathlib import Path
 
 from zhailu.files.journal import Journal
@@ -20,7 +19,8 @@ def write_csv(journal: Journal, form: Form, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         # Quoting all text keeps a cell whole where Excel also splits at semicolons.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(_kept_as_text, row) for row in chain([sheet.titles()], map(sheet.row, journal)))
+        writer.writerow(map(_kept_as_text, sheet.titles()))
+        writer.writerows(map(_kept_as_text, sheet.row(line)) for line in journal)
 
 
 def _kept_as_text(cell: Cell) -> Cell:

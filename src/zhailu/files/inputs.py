@@ -77,7 +77,7 @@ class Source:
     def digest(self) -> str:
         try:
             with self.open() as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         except (OSError, ZhailuError):
             return "unreadable"
 

@@ -99,7 +99,7 @@ def _titles(header: Sequence[Cell]) -> list[str]:
 def _narrative(titles: list[str], body: list[Sequence[Cell]], place: str) -> str:
     """The one column of prose. With two, such as the report and its outcome, the user must choose."""
     lengths = {
-        title: mean(len(_HAN.findall(str(cell))) for cell in cells if cell != "")
+        str(title): mean(len(_HAN.findall(str(cell))) for cell in cells if cell != "")
         for title, *cells in zip_longest(titles, *body, fillvalue="")
         if title and any(cell != "" for cell in cells)
     }

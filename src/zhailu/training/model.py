@@ -17,9 +17,7 @@ from zhailu.tagging.windows import FRAME
 from zhailu.training.encoders import BertEncoder, CompactEncoder
 from zhailu.training.network import Network
 from zhailu.training.pretrained import Pretrained
-
-_LENGTH_STEP = 4
-"""Batches are padded to a multiple of this, since each new shape compiles new kernels."""
+from zhailu.training.samples import padded_length
 
 
 @dataclass
@@ -33,8 +31,8 @@ class Model:
         manifest = Manifest(architecture=architecture, layers=tuple(layers))
         encoder: BertEncoder | CompactEncoder
         if architecture.encoder == "bert":
-            # RoBERTa keeps two positions for itself.
-            window = min(manifest.window, pretrained.bert.config.max_position_embeddings - FRAME - _LENGTH_STEP - 2)
+            positions = pretrained.bert.config.max_position_embeddings - 2  # RoBERTa keeps two for itself.
+            window = min(manifest.window, max(n for n in range(positions) if padded_length(n) <= positions) - FRAME)
             manifest = manifest.model_copy(update={"base": pretrained.base, "window": window})
             encoder = BertEncoder(pretrained.bert, architecture)
         else:
@@ -44,7 +42,7 @@ class Model:
 
     def emissions(self, windows: Sequence[Ids]) -> Tensor:
         """`[window, token, tag]`, padded."""
-        ids = np.full((len(windows), -(-max(map(len, windows)) // _LENGTH_STEP) * _LENGTH_STEP), PADDING)
+        ids = np.full((len(windows), padded_length(max(map(len, windows)))), PADDING)
         for row, window in zip(ids, windows, strict=True):
             row[: len(window)] = window
         with torch.autocast("cpu", dtype=torch.bfloat16, enabled=_has_bf16()):

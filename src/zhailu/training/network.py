@@ -22,6 +22,14 @@ class Bidirectional(nn.Module):
         self.ahead = _RECURRENT[kind](width, hidden, batch_first=True)
         self.back = _RECURRENT[kind](width, hidden, batch_first=True)
 
+    def lengthen_memory(self) -> None:
+        """Starts an LSTM's units off remembering from two tokens to a page, which speeds learning whose value it is."""
+        for name, bias in self.named_parameters():
+            if "bias_hh" in name:
+                input_gate, forget_gate, *_ = bias.data.chunk(4)
+                forget_gate.copy_(torch.linspace(0, 5, len(forget_gate)))
+                input_gate.copy_(-forget_gate / 2)
+
     def forward(self, vectors: Tensor, mask: Tensor | None) -> Tensor:
         behind = _reverse(self.back(_reverse(vectors, mask))[0], mask)
         return torch.cat((self.ahead(vectors)[0], behind), dim=-1)
@@ -71,6 +79,10 @@ class Network(nn.Module):
             Bidirectional(architecture.context, width, architecture.hidden)
             for _ in range(architecture.context_layers - 1)
         )
+        if (architecture.encoder, architecture.context) == ("compact", "bilstm"):
+            for part in self.modules():
+                if isinstance(part, Bidirectional):
+                    part.lengthen_memory()
         tags = [tag_count(len(layer.labels)) for layer in manifest.layers]
         self.output = nn.Linear(width, sum(tags))
         self.transitions = nn.ParameterList(torch.zeros(count, count) for count in tags)

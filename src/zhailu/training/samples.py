@@ -63,15 +63,19 @@ def _tags(example: Example, tokens: Tokens, layer: Layer) -> Ids:
     return tags
 
 
+def padded_length(length: int) -> int:
+    """One of eight lengths in each doubling, since every new shape of batch compiles new kernels."""
+    step = max(2, 1 << max(length.bit_length() - 4, 0))
+    return -(-length // step) * step
+
+
 def batches_by_length(samples: Sequence[Sample], batch_tokens: int, rng: random.Random) -> list[list[Sample]]:
     """Samples of like length share a batch, so little of it is padding. The batches come in random order."""
-    batches: list[list[Sample]] = [[]]
-    longest = 0
-    for sample in sorted(samples, key=lambda sample: len(sample.ids) * rng.uniform(0.95, 1.05)):
-        longest = max(longest, len(sample.ids))
-        if batches[-1] and longest * (len(batches[-1]) + 1) > batch_tokens:
-            batches.append([])
-            longest = len(sample.ids)
-        batches[-1].append(sample)
+    ordered = sorted(rng.sample(samples, len(samples)), key=lambda sample: -padded_length(len(sample.ids)))
+    batches, first = [], 0
+    while first < len(ordered):
+        rows = max(1, batch_tokens // padded_length(len(ordered[first].ids)))
+        batches.append(ordered[first : first + rows])
+        first += rows
     rng.shuffle(batches)
     return batches

@@ -15,6 +15,7 @@ from zhailu.training.model import Model
 from zhailu.training.samples import Sample, batches_by_length
 
 _WARM_UP = 0.06
+_NOT_HIDDEN = ("encoder.characters", "encoder.pairs", "output", "transitions")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,8 @@ class Schedule:
     head_rate: float = 2e-3
     crf_rate: float = 2e-2
     weight_decay: float = 0.01
+    muon: bool = False
+    """Orthogonalised updates for the hidden matrices: fewer steps for a network that starts from nothing."""
     seed: int = 0
 
 
@@ -38,7 +41,7 @@ def fit(
     """Trains, leaves the best epoch's weights in the model, and returns each epoch's dev score."""
     rng = random.Random(schedule.seed)
     trainable = model.trainable()
-    optimizer = _optimizer(trainable, schedule)
+    optimizers = _optimizers(trainable, schedule)
     scores: list[float] = []
     best: dict[str, Tensor] = {}
     task = progress.add_task("training", total=1)
@@ -48,12 +51,13 @@ def fit(
             batches = batches_by_length(samples_for_epoch(epoch), schedule.batch_tokens, rng)
             for step, batch in enumerate(batches):
                 done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
-                for group in optimizer.param_groups:
+                for group in (group for optimizer in optimizers for group in optimizer.param_groups):
                     group["lr"] = group["peak"] * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
                 (batch_loss(model, batch) * 100 / schedule.batch_tokens).backward()
                 torch.nn.utils.clip_grad_norm_(trainable.values(), 5.0, foreach=True)
-                optimizer.step()
-                optimizer.zero_grad()
+                for optimizer in optimizers:
+                    optimizer.step()
+                    optimizer.zero_grad()
                 progress.update(task, completed=done, description=f"epoch {epoch + 1} of {schedule.epochs}")
             scores.append(dev_score(model.tagger()))
             progress.console.print(f"epoch {epoch + 1}: dev F1 {scores[-1]:.2f}")
@@ -77,11 +81,19 @@ def batch_loss(model: Model, batch: Sequence[Sample]) -> Tensor:
     return loss
 
 
-def _optimizer(trainable: dict[str, Tensor], schedule: Schedule) -> torch.optim.Optimizer:
-    groups: dict[float, list[Tensor]] = {}
+def _optimizers(trainable: dict[str, Tensor], schedule: Schedule) -> list[torch.optim.Optimizer]:
+    hidden: list[Tensor] = []
+    by_rate: dict[float, list[Tensor]] = {}
     for name, weights in trainable.items():
-        part = name.partition(".")[0]
-        rate = {"encoder": schedule.encoder_rate, "transitions": schedule.crf_rate}.get(part, schedule.head_rate)
-        groups.setdefault(rate, []).append(weights)
-    settings = [{"params": weights, "peak": rate} for rate, weights in groups.items()]
-    return torch.optim.AdamW(settings, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+        rates = {"encoder": schedule.encoder_rate, "transitions": schedule.crf_rate}
+        if schedule.muon and weights.ndim == 2 and not name.startswith(_NOT_HIDDEN):
+            hidden.append(weights)
+        else:
+            by_rate.setdefault(rates.get(name.partition(".")[0], schedule.head_rate), []).append(weights)
+    groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
+    adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+    if not hidden:
+        return [adam]
+    muon = torch.optim.Muon(hidden, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw")
+    muon.param_groups[0]["peak"] = schedule.head_rate
+    return [adam, muon]
