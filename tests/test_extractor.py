@@ -13,7 +13,10 @@ from conftest import values
 from zhailu import ZhailuError
 from zhailu.models import BUNDLED
 
-INCIDENT = "3月5日晚8时许，报警人黄丽娟（电话139 0013 9000）称其停在青石镇河湾路12号门口的桂A·12345轿车被陆大海划伤，修理费两千八。"
+INCIDENT = (
+    "3月5日晚8时许，报警人黄丽娟（电话139 0013 9000）称"
+    "其停在青石镇河湾路12号门口的桂A·12345轿车被陆大海划伤，修理费两千八。"
+)
 TRANSCRIPT = (
     "询问人：李建国\n翻译：农志远，男，壮族，电话13800138000。\n问：你的基本情况？\n"
     "答：我叫阮氏梅，女，1995年3月7日出生，越南人，京族，"

@@ -24,6 +24,13 @@ def test_a_value_stands_once_and_in_one_role():
     assert filled("incident", *spans) == ({"caller": ["张伟"], "amount": ["2000"]}, [])
 
 
+def test_one_sum_in_two_currencies_is_two_values():
+    assert filled("incident", ("amount", "500元", 1), ("amount", "500美元", 0.9)) == (
+        {"amount": ["500", "500"]},
+        ["foreign-currency"],
+    )
+
+
 def test_an_unsure_or_unreadable_value_is_left_out():
     assert filled("incident", ("caller", "张伟", 0.2), ("amount", "七八百", 1)) == ({}, ["unreadable-value"])
 

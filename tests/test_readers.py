@@ -56,7 +56,7 @@ def save_docx(path, body):
 
 
 def save_pdf(path, *pages, **options):
-    """A page is a list of (x, y, text), or None for a scan."""
+    """A page is a list of (x, y, text) and (x, y, width, height, None), or None for a scan."""
     from PIL import Image
 
     pdfmetrics.registerFont(UnicodeCIDFont("STSong-Light"))
@@ -65,8 +65,8 @@ def save_pdf(path, *pages, **options):
         canvas.setFont("STSong-Light", 12)
         if page is None:
             canvas.drawImage(ImageReader(Image.new("L", (8, 8))), 0, 0, 590, 840)
-        for x, y, text in page or [(280, 20, "第2页")]:
-            canvas.drawString(x, y, text)
+        for *place, text in page or [(280, 20, "第2页")]:
+            canvas.rect(*place) if text is None else canvas.drawString(*place, text)
         canvas.showPage()
     canvas.save()
     return path
@@ -92,6 +92,49 @@ def test_two_narrative_columns_are_asked_about_and_can_be_joined(tmp_path):
     assert "--column; the columns are 报警内容, 处警情况" in read(path)[0].error.message
     assert texts(path, "报警内容", "处警情况") == [f"报警内容：{FIRST}\n处警情况：{SECOND}"]
     assert texts(path, "案情") == ["column-not-found"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([["序号", "警情内容", "处置情况"], [1, "有人打架", SECOND]], ["column-needed"]),
+        ([["序号", "警情内容", "处置情况"], [1, SECOND, "已调解"]], [SECOND]),
+        ([["序号", "类别", "警情内容"], [1, "纠纷", "有人打架"]], ["有人打架"]),
+        (
+            [
+                ["填报单位：一所", "填报日期", "2024-03-05"],
+                ["序号", "单位（多个，用顿号）", "案情"],
+                [1, "一所", SECOND],
+            ],
+            [SECOND],
+        ),
+        ([["序号", "报警人", "", "警情内容"], ["", "姓名", "电话", ""], [1, "张伟", "", SECOND]], [SECOND]),
+        ([["有人打架"], [SECOND]], ["有人打架", SECOND]),
+        ([["案情", "提示", "状态", "出错可能", "来源"], [SECOND, "", "", 0.1, "a"]], ["own-output"]),
+    ],
+)
+def test_the_header_and_narrative_are_found_or_asked_for(tmp_path, rows, expected):
+    assert texts(save_csv(tmp_path / "a.csv", rows)) == expected
+
+
+def test_big5(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes("報警人張偉稱其電動車在市場門口被盜".encode("big5"))
+    assert texts(path) == ["報警人張偉稱其電動車在市場門口被盜"]
+
+
+def test_merged_text_and_hidden_sheets_double_nothing(tmp_path):
+    path = save_xlsx(
+        tmp_path / "a.xlsx",
+        ["A2:A3"],
+        表=[["案情", "当事人"], [FIRST, "张伟"], [None, "韦兰"]],
+        选项=[["盗窃"], ["诈骗"]],
+        备份=TABLE,
+    )
+    workbook = openpyxl.load_workbook(path)
+    workbook["选项"].sheet_state = workbook["备份"].sheet_state = "hidden"
+    workbook.save(path)
+    assert texts(path) == [FIRST, "", "hidden-sheet"]
+    assert read(path)[1].notes[0].code == "same-as-above"
 
 
 def test_a_broken_row_fails_alone(tmp_path):
@@ -159,9 +202,37 @@ def test_a_pdf_is_read_by_position_and_a_wrapped_name_is_whole(tmp_path):
     assert texts(path) == [f"姓名 张伟 性别 男\n{line}氏秋。\n问：对吗"]
 
 
+def test_a_pdfs_page_number_and_running_title_do_not_break_a_value(tmp_path):
+    line = "答：" + "无" * 33 + "1380013"
+    first, second = [(250, 820, "笔录"), (50, 780, line), (290, 20, "1")], [(250, 820, "笔录"), (50, 780, "8000。")]
+    assert texts(save_pdf(tmp_path / "a.pdf", first, second)) == [f"笔录\n{line}8000。"]
+
+
+def test_a_pdf_table_is_read_cell_by_cell(tmp_path):
+    cells = [(50, 760, 60, 40, None), (110, 760, 84, 40, None), (194, 760, 120, 40, None)]
+    words = [
+        (54, 776, "住址"),
+        (114, 784, "东兴市江平镇"),
+        (114, 768, "巫头村12号"),
+        (198, 776, "电话"),
+        (50, 730, "问：对吗"),
+    ]
+    assert texts(save_pdf(tmp_path / "a.pdf", cells + words)) == ["住址\t东兴市江平镇巫头村12号\t电话\n问：对吗"]
+
+
+def test_words_older_form_fields(tmp_path):
+    choices = '<listEntry val="男"/><listEntry val="女"/>'
+    body = f'<p><ddList><result val="1"/>{choices}</ddList><checkBox><checked/></checkBox></p>'
+    assert texts(save_docx(tmp_path / "a.docx", body)) == ["女☑"]
+
+
 def test_several_interviews_are_flagged_and_only_the_first_fills_the_form(tmp_path, extractor):
-    interview = "询问笔录\n时间：2024年3月5日\n被询问人：{0}，{1}，1990年1月2日出生。\n问：属实吗？\n答：属实。\n被询问人：{0}\n"
-    (path := tmp_path / "a.txt").write_text(interview.format("张伟", "男") + "询问笔录（续）\n第2页", encoding="utf-8")
+    interview = "询问笔录\n时间：2024年3月5日\n被询问人：{0}，{1}，1990年生。\n问：对吗？\n答：对。\n被询问人：{0}\n"
+    (path := tmp_path / "a.txt").write_text(
+        interview.format("张伟", "男")
+        + "询问笔录 第2页\n答：具体时间记不清了\n以上询问笔录我已看过\n签名：张伟 时间：3月5日",
+        encoding="utf-8",
+    )
     assert not read(path)[0].notes
     path.write_text(interview.format("张伟", "男") + interview.format("韦小岚", "女"), encoding="utf-8")
     result = extractor.extract(read(path)[0], form="transcript")

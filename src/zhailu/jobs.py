@@ -50,7 +50,8 @@ def run_job(
         with open_journal(output, job, restart=restart) as journal:
             for _ in journal.extend(result_lines(extractor, form, sources, columns, skip=journal.tally.records)):
                 report(journal.tally)
-            if journal.tally.read or not output.exists():
+            journal.tally.left_unwritten = not journal.tally.read and output.exists()
+            if not journal.tally.left_unwritten:
                 _write(journal, form, output)
     except OSError as error:
         cause = f"{error.strerror}; close it if it is open, or make room, then run the same command to go on"

@@ -27,7 +27,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A GBK console has no emoji.
     try:
-        app(prog_name="zhailu")
+        app(prog_name="zhailu", windows_expand_args=False)  # It would rewrite --text too; globs are ours to expand.
     except ZhailuError as error:
         print_error(error.message)
         sys.exit(2 if isinstance(error, UsageError) else 1)

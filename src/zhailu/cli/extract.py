@@ -58,11 +58,13 @@ def extract(
         for message in tally.first_failures:
             print_error(message)
         if unlisted := tally.failed - len(tally.first_failures):
-            print_error(f"{unlisted:,} more failed" + (f"; {output} lists them all" if tally.read else ""))
+            print_error(
+                f"{unlisted:,} more failed" + (f"; {output} lists them all" if not tally.left_unwritten else "")
+            )
         if output.suffix.lower() == ".csv" and tally.records >= EXCEL_ROWS:
             print_error(f"{output}: has more rows than Excel shows; an .xlsx output goes on in further sheets")
-    if tally.read and (output or tally.records > 1):
-        print(_counts(tally), file=sys.stderr)
+    if output or tally.records > 1:
+        print(_counts(tally) + (f"; {output} is left as it was" if tally.left_unwritten else ""), file=sys.stderr)
     raise typer.Exit(1 if tally.failed else 0)
 
 

@@ -1,6 +1,7 @@
-"""Output that appears whole or not at all."""
+"""A folder that appears whole or not at all."""
 
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,14 @@ from pathlib import Path
 
 @contextmanager
 def whole_or_nothing(path: Path) -> Iterator[Path]:
-    """A path to write a file or folder at. It takes the place of `path` only if the block ends well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".zhailu-", dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
+    """A folder to write in, which becomes `path` only if the block ends well. `path` is new or empty."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    draft.mkdir(parents=True)
+    try:
         yield draft
-        if draft.is_dir() and path.is_dir():
+        if path.is_dir():
             path.rmdir()  # Windows replaces no folder, not even an empty one.
         draft.replace(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

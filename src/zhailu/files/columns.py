@@ -15,6 +15,10 @@ _SCIENTIFIC = re.compile(r"\d(\.\d+)?[Ee]\+(1\d|09)")
 _ROUNDED_ID = re.compile(r"[1-9]\d{5}(19|20)\d{7}000")
 
 
+class MergedText(str):
+    """Text that a row shares with the row above, through a merged cell."""
+
+
 @dataclass(frozen=True, slots=True)
 class Columns:
     """The columns that the user named."""
@@ -59,7 +63,10 @@ class Layout:
         filled = {title: str(cells[title]) for title in self.text if str(cells.get(title, "")).strip()}
         text = "\n".join(f"{title}：{words}" if len(self.text) > 1 else words for title, words in filled.items())
         notes = [note for title, cell in cells.items() if (note := _damage(title, cell))]
-        if not text:
+        if filled and all(isinstance(cells[title], MergedText) for title in filled):
+            text = ""  # Or its sums would be counted twice.
+            notes.append(Note("same-as-above", None, "正文与上一行合并，摘录结果见上一行"))
+        elif not text:
             notes.append(Note("empty-text", None, "这一行没有可摘录的文字"))
         reported_at: datetime | None = None
         if self.report_time and not (reported_at := read_moment(str(cells.get(self.report_time, "")))):

@@ -4,16 +4,19 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from zhailu.errors import ZhailuError
-from zhailu.files.columns import Columns
+from zhailu.files.columns import Columns, MergedText
 from zhailu.files.office import check_container, damaged, locked
 from zhailu.files.tables import Row, table_records
 from zhailu.results import Cell, Record
 
+_SHORTEST_RECORD = 20
+"""A hidden sheet of shorter texts is a list of choices, and not worth a message."""
 _EXACT_BELOW = 10**15
 """Excel keeps 15 digits of a number."""
 
@@ -24,13 +27,12 @@ def read_excel(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record
         workbook = CalamineWorkbook.from_filelike(stream)  # By content, since extensions are often wrong.
         for about in workbook.sheets_metadata:
             place = f"{name}#{about.name}"
-            try:
-                yield from table_records(
-                    _rows(workbook.get_sheet_by_name(about.name, load_merged_cells=True), place), columns, place
-                )
-            except ZhailuError as error:
-                if about.visible == SheetVisibleEnum.Visible:  # A hidden sheet without records is a list of choices.
-                    yield Record("", source=place, error=error)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
+            if about.visible == SheetVisibleEnum.Visible:
+                yield from _records(sheet, place, columns)
+            elif any(len(record.text) >= _SHORTEST_RECORD for record in islice(_records(sheet, place, columns), 20)):
+                error = ZhailuError("hidden-sheet", f"{place}: a hidden sheet, so not read; unhide it to have it read")
+                yield Record("", source=place, error=error)
     except PasswordError:
         raise locked(name) from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -39,6 +41,13 @@ def read_excel(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record
                 "file-too-large", f"{name}: a sheet spans over 100 million cells; delete stray cells"
             ) from None
         raise damaged(name, "an Excel workbook") from None
+
+
+def _records(sheet: CalamineSheet, place: str, columns: Columns) -> Iterator[Record]:
+    try:
+        yield from table_records(_rows(sheet, place), columns, place)
+    except ZhailuError as error:
+        yield Record("", source=place, error=error)
 
 
 def _rows(sheet: CalamineSheet, place: str) -> Iterator[Row]:
@@ -55,7 +64,7 @@ def _rows(sheet: CalamineSheet, place: str) -> Iterator[Row]:
         if any(cell != "" for cell in cells):
             for column, (bottom, cell) in carried.items():
                 if number <= bottom:
-                    cells[column] = cell
+                    cells[column] = MergedText(cell) if isinstance(cell, str) else cell
         carried.update({c: (bottom, cells[c]) for c, bottom in merged_from.get(number, {}).items() if c < len(cells)})
         yield f"{place}!{number + 1}", cells
 

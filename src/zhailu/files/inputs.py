@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
 from zhailu.files.columns import Columns
-from zhailu.files.office import old_format, too_large
+from zhailu.files.office import damaged, old_format, too_large
 from zhailu.files.text import decoded, not_text, unreadable, without_surrogates
 from zhailu.results import Record
 
@@ -128,6 +128,10 @@ def _records(source: Source, columns: Columns) -> Iterator[Record]:
         raise unreadable(source.name, error) from None
     except UnicodeError:
         raise not_text(source.name) from None
+    except ZhailuError:
+        raise
+    except Exception as error:  # One odd file must not end a job. Its message might quote a record.
+        raise damaged(source.name, f"a {source.suffix} file ({type(error).__name__})") from error
     if record is None:
         raise ZhailuError("no-records", f"{source.name}: holds no records")
 

@@ -1,5 +1,6 @@
 """A job's results so far, kept beside its output so that a killed job can go on."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ class Tally:
     titles: dict[str, None] = field(default_factory=dict)
     """Every original column, in the order met."""
     text_outside_columns: bool = False
+    left_unwritten: bool = False
 
     @property
     def records(self) -> int:
@@ -82,7 +84,8 @@ def open_journal(output: Path, job: dict[str, str], *, restart: bool) -> Iterato
     """`job` holds a digest of everything that the results depend on. The journal goes once the block ends well."""
     folder = output.with_name(f".{output.name}.partial")
     output.parent.mkdir(parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    # On Windows a private folder's rights would pass to the output, and lock colleagues out of it.
+    folder.mkdir(mode=0o700 if os.name == "posix" else 0o777, exist_ok=True)
     journal, description = Journal(folder), folder / "job.json"
     try:
         with FileLock(folder / "lock", timeout=0):

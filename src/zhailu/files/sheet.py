@@ -24,6 +24,8 @@ _WAYS_OUT = {
     "not-text": "文字编码无法识别，请另存为 UTF-8",
     "column-needed": "无法确定哪一列是正文，请用 --column 指定",
     "column-not-found": "找不到指定的列",
+    "own-output": "这是以前的摘录结果，没有再读",
+    "hidden-sheet": "隐藏的工作表没有读；需要的话请先取消隐藏",
     "no-records": "里面没有内容",
     "unknown-format": "不支持这种文件",
 }

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "utf-16"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "utf-16", "cp950"]
 _SAMPLE_BYTES = 200_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -22,7 +22,7 @@ def decoded(stream: BinaryIO) -> io.TextIOWrapper:
 
 
 def not_text(place: str) -> ZhailuError:
-    return ZhailuError("not-text", f"{place}: not UTF-8, GB18030 or UTF-16 text; save it again as UTF-8")
+    return ZhailuError("not-text", f"{place}: not UTF-8, GB18030, Big5 or UTF-16 text; save it again as UTF-8")
 
 
 def require_text(text: str, place: str) -> str:

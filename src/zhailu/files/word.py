@@ -67,6 +67,13 @@ def _text(element: Element) -> str:
         return element.text or ""
     if tag == "sym":
         return _TICK_BOXES.get(_attribute(element, "char", "")[-2:].upper(), " ")
+    if tag == "ddList":  # The drop-down list and tick box of Word's older forms.
+        entries = [_attribute(entry, "val", "") for entry in element.iterfind("{*}listEntry")]
+        chosen = element.find("{*}result")
+        return entries[int(_attribute(chosen, "val", "0")) if chosen is not None else 0] if entries else ""
+    if tag == "checkBox":
+        state = "{*}checked" if element.find("{*}checked") is not None else "{*}default"
+        return "☑" if _is_set(element, state) else "□"
     if tag in _CHARACTERS:
         return _CHARACTERS[tag]
     if (

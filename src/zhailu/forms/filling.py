@@ -30,7 +30,7 @@ def fill_form(
                 notes.append(Note("unreadable-value", name, f"“{span.text}”不是规范的{field.column}，未填入"))
                 continue
             value = Value(reading.value, span.text, span.start, span.end, span.score, reading.parts)
-            key = compact(value.value)
+            key = compact(value.value) + value.parts.get("currency", "")
             if key not in found[name] or value.score > found[name][key].score:
                 found[name][key] = value
                 if reading.warning:

@@ -39,7 +39,9 @@ def _narrow(text: str, within: set[Division]) -> set[Division]:
     whole, short = _index()
     for length in range(min(len(text), _LONGEST_NAME), 1, -1):
         name, rest = text[:length], text[length:]
-        if re.match("[东南西北中]?(路|街(?!道)|大道|大街)", rest) or (() in within and _COMMON_WORDS.fullmatch(name)):
+        if re.match("[东南西北中]?(路|街(?!道)|大道|大街)|场", rest) or (
+            () in within and _COMMON_WORDS.fullmatch(name)
+        ):
             continue
         if found := _inside(whole.get(name, ()), within):
             return _narrow(rest, found)

@@ -9,7 +9,7 @@ from zhailu.values.reading import Reading, plain
 _SEPARATOR = r"\s*[-./ ]\s*"
 _YEAR_FIRST = re.compile(
     rf"(?P<year>{DIGIT}{{4}}|{DIGIT}{{2}}(?=\s*[年.])|(?<=民国){SMALL})(?:\s*年\s*|{_SEPARATOR}|$)"
-    rf"(?:(?P<month>{SMALL})(?:\s*月份?\s*|{_SEPARATOR}|$)(?:初?(?P<day>{SMALL})\s*(?:[日号]|$))?)?"
+    rf"(?:(?P<month>{SMALL})(?:\s*月份?\s*|{_SEPARATOR}|(?![\d十]))(?:初?(?P<day>{SMALL})(?![\d十]))?)?"
 )
 _DAY_FIRST = re.compile(rf"(?:(?P<day>\d\d?){_SEPARATOR})?(?P<month>\d\d?){_SEPARATOR}(?P<year>\d{{4}})")
 _RUN_TOGETHER = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)?")
@@ -34,6 +34,8 @@ def read_date(text: str) -> Reading | None:
         or _YEAR_FIRST.match(text, 2 * text.startswith("民国"))
     ):
         numbers = list(match.group("year", "month", "day"))
+        if not match["day"] and re.match(DIGIT, text[match.end() :]):
+            return None
         if match.re is _DAY_FIRST and match["day"]:
             if int(match["month"]) > 12:
                 numbers = list(match.group("year", "day", "month"))

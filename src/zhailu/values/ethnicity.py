@@ -15,4 +15,8 @@ _OTHER_NAMES = {"维": "维吾尔", "KINH": "京", "TÀY": "岱依", "TAY": "岱
 def read_ethnicity(text: str) -> Reading | None:
     name = re.sub("族?人?$", "", compact(text))
     name = _OTHER_NAMES.get(name, name)
-    return Reading(name + "族") if re.fullmatch("(?!不详|不知|不清|无|民|少数)[一-鿿]{1,5}", name) else None
+    return (
+        Reading(name + "族")
+        if re.fullmatch("(?!不|未|无|没|民|少数|其[他它]|外国|中国|越南|缅甸|老挝)[一-鿿]{1,5}", name)
+        else None
+    )

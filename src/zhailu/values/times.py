@@ -79,10 +79,11 @@ def read_time(text: str, reported_at: datetime | None = None) -> Reading | None:
 
 def read_moment(text: str) -> datetime | None:
     """A full date, with its time of day if it has one and otherwise the day's last minute."""
+    # Databases export 20240305143000, fractions of a second and time zones.
+    text = re.sub(r"(?<=:\d\d)(\.\d+)?(Z|[-+]\d\d:?\d\d)?$", "", plain(text))
+    packed = re.fullmatch(r"(\d{8})[ T]?(\d{4}|\d{6})?", text)
     try:
-        start = (
-            _parts(plain(text), None).get("start", "") if not text.isdecimal() else f"{text[:8]}T{text[8:]}".rstrip("T")
-        )
+        start = "T".join(filter(None, packed.groups())) if packed else _parts(text, None).get("start", "")
         return datetime.fromisoformat(start if "T" in start else f"{start}T23:59")
     except ValueError:
         return None
@@ -111,19 +112,25 @@ def _moment(match: re.Match[str], start: _Moment, reported_at: datetime | None) 
     if match["days_ago"]:
         today = _Moment(reported_at.year, reported_at.month, reported_at.day) if reported_at else _Moment()
         found = today.later(-_DAYS_AGO[match["days_ago"]])
-        if reported_at and found == today and clock[:2] > (reported_at.hour, reported_at.minute):
+        if match["days_ago"] == "昨" and past_midnight is None:
+            past_midnight = True
+        still_to_come = reported_at and (past_midnight or clock[:2] > (reported_at.hour, reported_at.minute))
+        if found == today and still_to_come:
             found = _Moment()  # 今晚十一点, said after midnight, is not today's.
     elif match["next_day"]:
         found, past_midnight = start.later(1), False
     elif same_day:
         found = start
         if clock and start.clock and clock < start.clock:
-            if not match["period"] and match["clock"] == "点" and start.clock < (clock[0] + 12, *clock[1:]) < (24,):
+            is_spoken = not match["period"] and (match["clock"] == "点" or period)
+            if is_spoken and start.clock < (clock[0] + 12, *clock[1:]) < (24,):
                 clock = (clock[0] + 12, *clock[1:])  # 上午十点到两点
             else:
                 past_midnight = True
-        else:
-            past_midnight = past_midnight and not start.clock
+        elif start.clock:
+            past_midnight = False
+        elif _is_night(start.period) and clock and clock[0] < 12:
+            past_midnight = True
     else:
         if reported_at and match["years_ago"]:
             year = reported_at.year - _YEARS_AGO[match["years_ago"]]
@@ -137,20 +144,24 @@ def _moment(match: re.Match[str], start: _Moment, reported_at: datetime | None) 
         found = _Moment(year, month, day)
     found = replace(found, clock=clock, period=period)
     found.iso()
-    return found.later(past_midnight)
+    return _Moment(clock=clock) if past_midnight is None else found.later(past_midnight)
 
 
-def _clock(match: re.Match[str], period: str | None) -> tuple[tuple[int, ...], bool]:
-    """The 24-hour time, and whether it falls on the day after the one named. 六点 alone could be either."""
+def _is_night(period: str | None) -> bool:
+    return period is not None and period != "傍晚" and ("晚" in period or "夜" in period)
+
+
+def _clock(match: re.Match[str], period: str | None) -> tuple[tuple[int, ...], bool | None]:
+    """The 24-hour time, and whether it falls on the day after the one named (None if unclear). 六点 alone has none."""
     if not match["hour"]:
         return (), False
     hour = small_number(match["hour"])
     minute = _FRACTIONS[match["fraction"]] if match["fraction"] else small_number(match["minute"] or "0")
     rest = (minute, int(match["second"])) if match["second"] else (minute,)
-    at_night = period is not None and period != "傍晚" and ("晚" in period or "夜" in period)
+    at_night = _is_night(period)
     if hour == 24 or (at_night and (hour == 12 or hour < 5)):
-        # 半夜两点 may be counted to either day; 晚上两点 is the next one's.
-        return (hour % 12, *rest), hour == 24 or period not in ("半夜", "午夜")
+        # 晚上两点 is the next day's; 夜里两点 is said of either.
+        return (hour % 12, *rest), True if hour in (12, 24) or "晚" in str(period) else None
     if period is None and match["clock"] == "点" and 0 < hour <= 12 and not match["hour"].startswith("0"):
         return (), False
     if period == "凌晨" and hour == 12:

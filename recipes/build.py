@@ -1,0 +1,72 @@
+"""Builds both bundled models: `python -m recipes.build CORPORA WORK`.
+
+Each stage leaves a folder in WORK and is skipped while that folder exists.
+"""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import torch
+import typer
+from rich.progress import Progress
+
+from recipes import stages
+from recipes.calibration import fit_calibration
+from recipes.layers import LAYERS
+from zhailu.models import BUNDLED, find_model
+from zhailu.tagging.folder import CARD, ModelFolder
+from zhailu.tagging.tagger import Tagger
+from zhailu.training.architectures import ARCHITECTURES
+from zhailu.training.model import Model
+from zhailu.training.pretrained import BERT, load_pretrained
+from zhailu.training.storage import build_from_delta, load_delta, load_model, save_model
+
+
+def build(
+    corpora: Path,
+    work: Path,
+    student_epochs: int = 20,
+    bundled_teacher: Annotated[bool, typer.Option(help="Distil from the bundled delta; train no BERT.")] = False,
+) -> None:
+    def stage(name: str, train: Callable[[], Model], *, delta_only: bool = False) -> ModelFolder:
+        if not (work / name).exists():
+            progress.console.print(name)
+            torch.manual_seed(0)
+            save_model(train(), work / name, card="", delta_only=delta_only)
+        return ModelFolder(work / name)
+
+    def reader() -> Model:
+        trained = stage(
+            "reader", lambda: stages.train_reader(load_pretrained(BERT), corpora, progress), delta_only=True
+        )
+        return load_delta(trained)
+
+    def student() -> Model:
+        model = Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES["compact"], LAYERS)
+        lessons = stages.write_lessons(model, Tagger.from_folder(teacher), corpora)
+        return stages.train_student(model, lessons, corpora, progress, epochs=student_epochs)
+
+    with Progress() as progress:
+        if bundled_teacher and not (work / "teacher").exists():
+            build_from_delta(ModelFolder(BUNDLED / "accurate"), work / "teacher")
+        teacher = stage("teacher", lambda: stages.train_teacher(reader(), corpora, progress))
+        stage("student", student)
+    if not bundled_teacher:
+        bundle(work / "teacher", "accurate")
+    bundle(work / "student", "fast")
+
+
+def bundle(trained: Path, name: str) -> None:
+    """The card is kept: its figures are measured afterwards, on the bundled model."""
+    folder = find_model(trained)
+    model = load_model(folder)
+    model.manifest = model.manifest.model_copy(update={"calibration": fit_calibration(Tagger.from_folder(folder))})
+    card = (BUNDLED / name / CARD).read_text(encoding="utf-8")
+    shutil.rmtree(BUNDLED / name)
+    save_model(model, BUNDLED / name, card=card, delta_only=name == "accurate")
+
+
+if __name__ == "__main__":
+    typer.run(build)
