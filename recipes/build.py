@@ -27,7 +27,7 @@ from zhailu.training.storage import build_from_delta, load_delta, load_model, sa
 def build(
     corpora: Path,
     work: Path,
-    student_epochs: int = 20,
+    student_epochs: int = 22,
     bundled_teacher: Annotated[bool, typer.Option(help="Distil from the bundled delta; train no BERT.")] = False,
 ) -> None:
     def stage(name: str, train: Callable[[], Model], *, delta_only: bool = False) -> ModelFolder:
@@ -43,15 +43,21 @@ def build(
         )
         return load_delta(trained)
 
+    def teacher() -> Model:
+        model = reader()
+        for schedule in stages.TEACHER_SCHEDULES:
+            stages.train_teacher(model, corpora, progress, schedule)
+        return model
+
     def student() -> Model:
         model = Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES["compact"], LAYERS)
-        lessons = stages.write_lessons(model, Tagger.from_folder(teacher), corpora)
+        lessons = stages.write_lessons(model, Tagger.from_folder(ModelFolder(work / "teacher")), corpora)
         return stages.train_student(model, lessons, corpora, progress, epochs=student_epochs)
 
     with Progress() as progress:
         if bundled_teacher and not (work / "teacher").exists():
             build_from_delta(ModelFolder(BUNDLED / "accurate"), work / "teacher")
-        teacher = stage("teacher", lambda: stages.train_teacher(reader(), corpora, progress))
+        stage("teacher", teacher)
         stage("student", student)
     if not bundled_teacher:
         bundle(work / "teacher", "accurate")

@@ -26,6 +26,10 @@ from zhailu.training.samples import Sample, make_samples
 from zhailu.training.trainer import Schedule, fit
 
 NEWS = CORPUS_LAYERS["peoples_daily"]
+TEACHER_SCHEDULES = (
+    Schedule(epochs=3, batch_tokens=1024, seed=1),
+    Schedule(epochs=1, batch_tokens=1024, encoder_rate=3e-4, head_rate=6e-4, crf_rate=5e-3, seed=4),
+)
 
 
 @dataclass(frozen=True)
@@ -74,20 +78,19 @@ def train_reader(pretrained: Pretrained, corpora: Path, progress: Progress) -> M
     return model
 
 
-def train_teacher(model: Model, corpora: Path, progress: Progress) -> Model:
+def train_teacher(model: Model, corpora: Path, progress: Progress, schedule: Schedule) -> Model:
     """The reader goes on to the forms, and keeps seeing real text."""
-    rng = Random(1)
+    rng = Random(schedule.seed)
     material, augmenter = Material(model, corpora, rng), Augmenter(corpora, rng)
 
     def epoch(_: int) -> list[Sample]:
         return [
-            *material.fictional(augmenter, unchanged=0.35, incident=1, transcript=0.8),
-            *material.samples(augmenter.fragments(400), KINDS),
-            *material.samples(augmenter.news(0.18, swapped=0.0), *NEWS),
-            *material.public(cail2021=0.05, cluener=0.03),
+            *material.fictional(augmenter, unchanged=0.45, incident=0.9, transcript=0.7),
+            *material.samples(augmenter.fragments(200), KINDS),
+            *material.samples(augmenter.news(0.1, swapped=0.0), *NEWS),
         ]
 
-    fit(model, epoch, dev_score(corpora, progress), Schedule(epochs=3, batch_tokens=1024), progress)
+    fit(model, epoch, dev_score(corpora, progress), schedule, progress)
     return model
 
 
@@ -96,12 +99,12 @@ def write_lessons(model: Model, teacher: Tagger, corpora: Path) -> list[Sample]:
     rng = Random(2)
     material, augmenter = Material(model, corpora, rng), Augmenter(corpora, rng)
     real = [
-        *material.public(cail2021=1, cluener=1, resume=0.5, peoples_daily=0.4),
-        *material.samples(augmenter.news(0.6, swapped=0.9), *NEWS),
+        *material.public(cail2021=1, cluener=1, resume=0.5, peoples_daily=0.2),
+        *material.samples(augmenter.news(0.4, swapped=0.9), *NEWS),
     ]
     lessons = list(taught(real, teacher, (KINDS, *NEWS)))
     for form, layer in ROLES.items():
-        lessons += taught(material.fictional(augmenter, unchanged=0.3, **{form: 0.6}), teacher, (KINDS, layer, *NEWS))
+        lessons += taught(material.fictional(augmenter, unchanged=0.3, **{form: 0.35}), teacher, (KINDS, layer, *NEWS))
     return lessons
 
 
@@ -113,10 +116,12 @@ def train_student(model: Model, lessons: list[Sample], corpora: Path, progress: 
         return [
             *material.fictional(augmenter, unchanged=0.05, incident=1, transcript=1),
             *material.samples(augmenter.fragments(1000), KINDS),
-            *material.samples(augmenter.news(0.4, swapped=0.4), *NEWS),
+            *material.samples(augmenter.news(0.45, swapped=0.35), *NEWS),
             *rng.sample(lessons, len(lessons) // 3),
         ]
 
-    schedule = Schedule(epochs=epochs, batch_tokens=3072, encoder_rate=3e-3, head_rate=3e-3, weight_decay=0.05)
+    schedule = Schedule(
+        epochs=epochs, batch_tokens=3072, encoder_rate=3e-3, head_rate=2.5e-3, weight_decay=0.1, muon=True
+    )
     fit(model, epoch, dev_score(corpora, progress), schedule, progress)
     return model

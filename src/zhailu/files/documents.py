@@ -8,15 +8,12 @@ from zhailu.files.columns import Columns
 from zhailu.files.text import decoded, require_text
 from zhailu.results import MAX_RECORD_CHARACTERS, Note, Record
 
-# Each stands once in an interview. A running page title or a signature line is followed by none of this.
 _INTERVIEWEE = "被[询讯詢訊][问問]人"
 _TITLE = r"(?m)^(?!.{0,4}(?:以上|上述))[^\n。，：]{0,20}?[询讯詢訊][ 　]*[问問][ 　]*[笔筆][ 　]*[录錄]"
 _HEADER_LABEL = "(?:[询讯詢訊][问問])?(?:[时時][ 　]*[间間]|地[ 　]*[点點])"
+# Each stands once in an interview. A running page title or a signature line is followed by none of this.
 _OPENINGS = (
-    re.compile(
-        _TITLE
-        + rf"(?=[^问問答签簽续續。，]{{0,40}}?\s(?:[询讯詢訊][问問])?(?:[时時][ 　]*[间間]|地[ 　]*[点點]|{_INTERVIEWEE}))"
-    ),
+    re.compile(_TITLE + rf"(?=[^问問答签簽续續。，]{{0,40}}?\s(?:{_HEADER_LABEL}|{_INTERVIEWEE}))"),
     re.compile(_INTERVIEWEE + "(?=[^签簽问問。]{0,40}?(?:性[ 　]*[别別]|[，,（(][男女][，,）)]))"),
     re.compile(_INTERVIEWEE + "(?:姓名)?[：:](?=[^签簽被。]{0,200}?[问問][：:][^。？]{0,20}(?:基本情况|姓名|叫什么))"),
 )

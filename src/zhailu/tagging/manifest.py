@@ -31,10 +31,11 @@ class Architecture(_Settings):
     context_layers: int = 1
     hidden: int = 128
     attention: bool = False
+    dropout: float = 0.1
     lora_rank: int = 32
     width: int = 192
     convolutions: int = 3
-    pair_buckets: int = 16384
+    pair_buckets: int = 65521
 
 
 class BaseWeights(_Settings):

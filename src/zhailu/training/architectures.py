@@ -8,7 +8,7 @@ ARCHITECTURES = {
     "bert-bigru-crf": Architecture(encoder="bert", context="bigru"),
     "bert-bilstm-crf": Architecture(encoder="bert", context="bilstm"),
     "bert-crf": Architecture(encoder="bert", context="none"),
-    "compact": Architecture(encoder="compact", context="bilstm", context_layers=2, attention=True),
+    "compact": Architecture(encoder="compact", context="bilstm", context_layers=2, attention=True, dropout=0.15),
 }
 
 

@@ -57,7 +57,7 @@ class CompactEncoder(nn.Module):
         # Linear layers over three neighbours, since ONNX Runtime's int8 is fast for these and slow for Conv.
         self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(architecture.convolutions))
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(architecture.convolutions))
-        self.dropout = ChannelDropout(0.1)
+        self.dropout = ChannelDropout(architecture.dropout)
 
     def start_from(self, vectors: Tensor) -> None:
         """Starts the character vectors as the principal components of a pretrained encoder's."""

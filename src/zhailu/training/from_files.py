@@ -67,7 +67,10 @@ def _schedule(manifest: Manifest, tokens: int) -> Schedule:
     """A small set gets small batches and more epochs, since it needs a few hundred steps all the same."""
     if manifest.architecture.encoder == "compact":
         return Schedule(
-            epochs=_clamp(3_000_000 // tokens, 12, 40), batch_tokens=_clamp(tokens // 40, 128, 2048), encoder_rate=2e-3
+            epochs=_clamp(3_000_000 // tokens, 12, 40),
+            batch_tokens=_clamp(tokens // 40, 128, 2048),
+            encoder_rate=2e-3,
+            muon=True,
         )
     return Schedule(epochs=_clamp(700_000 // tokens, 3, 10), batch_tokens=_clamp(tokens // 50, 128, 1024))
 

@@ -68,7 +68,7 @@ class Network(nn.Module):
         super().__init__()
         architecture, width = manifest.architecture, encoder.width
         self.encoder = encoder
-        self.dropout = ChannelDropout(0.1)
+        self.dropout = ChannelDropout(architecture.dropout)
         self.context = nn.ModuleList()
         if architecture.context != "none":
             self.context.append(Bidirectional(architecture.context, width, architecture.hidden))

@@ -83,15 +83,17 @@ def batch_loss(model: Model, batch: Sequence[Sample]) -> Tensor:
 
 def _optimizers(trainable: dict[str, Tensor], schedule: Schedule) -> list[torch.optim.Optimizer]:
     hidden: list[Tensor] = []
-    by_rate: dict[float, list[Tensor]] = {}
+    alike: dict[tuple[float, float], list[Tensor]] = {}
     for name, weights in trainable.items():
         rates = {"encoder": schedule.encoder_rate, "transitions": schedule.crf_rate}
         if schedule.muon and weights.ndim == 2 and not name.startswith(_NOT_HIDDEN):
             hidden.append(weights)
         else:
-            by_rate.setdefault(rates.get(name.partition(".")[0], schedule.head_rate), []).append(weights)
-    groups = [{"params": weights, "peak": rate} for rate, weights in by_rate.items()]
-    adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+            # Decay would wear away what a rare character's vector inherited from BERT.
+            decay = 0.0 if weights.ndim == 1 or name.startswith("encoder.characters") else schedule.weight_decay
+            alike.setdefault((rates.get(name.partition(".")[0], schedule.head_rate), decay), []).append(weights)
+    groups = [{"params": weights, "peak": rate, "weight_decay": decay} for (rate, decay), weights in alike.items()]
+    adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     if not hidden:
         return [adam]
     muon = torch.optim.Muon(hidden, weight_decay=schedule.weight_decay, adjust_lr_fn="match_rms_adamw")
