@@ -152,6 +152,11 @@ def test_a_workbook_with_titles_merged_cells_and_several_sheets(tmp_path):
     assert records[1].columns["单位"] == "河湾所"
 
 
+def test_a_cover_sheet_gives_no_records(tmp_path):
+    path = save_xlsx(tmp_path / "a.xlsx", 说明=[["Exported 2024"]], 封面=[["三月汇总"], ["制表：李明"]], 表=TABLE)
+    assert texts(path) == ["column-needed", FIRST, SECOND]
+
+
 def test_an_old_workbook_under_any_extension(tmp_path):
     workbook = xlwt.Workbook()
     sheet = workbook.add_sheet("表")
@@ -206,6 +211,11 @@ def test_a_pdfs_page_number_and_running_title_do_not_break_a_value(tmp_path):
     line = "答：" + "无" * 33 + "1380013"
     first, second = [(250, 820, "笔录"), (50, 780, line), (290, 20, "1")], [(250, 820, "笔录"), (50, 780, "8000。")]
     assert texts(save_pdf(tmp_path / "a.pdf", first, second)) == [f"笔录\n{line}8000。"]
+
+
+def test_a_latin_name_that_wraps_in_a_pdf_keeps_its_space(tmp_path):
+    lines = [(50, 800, "无" * 40), (50, 780, "无" * 35 + "LE VAN"), (50, 760, "THANH。")]
+    assert texts(save_pdf(tmp_path / "a.pdf", lines))[0].endswith("无LE VAN THANH。")
 
 
 def test_a_pdf_table_is_read_cell_by_cell(tmp_path):

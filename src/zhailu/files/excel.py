@@ -25,12 +25,15 @@ def read_excel(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record
     try:
         check_container(stream, name)
         workbook = CalamineWorkbook.from_filelike(stream)  # By content, since extensions are often wrong.
+        alone = len(workbook.sheet_names) == 1
         for about in workbook.sheets_metadata:
             place = f"{name}#{about.name}"
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
             if about.visible == SheetVisibleEnum.Visible:
-                yield from _records(sheet, place, columns)
-            elif any(len(record.text) >= _SHORTEST_RECORD for record in islice(_records(sheet, place, columns), 20)):
+                yield from _records(sheet, place, columns, alone)
+            elif any(
+                len(record.text) >= _SHORTEST_RECORD for record in islice(_records(sheet, place, columns, alone), 20)
+            ):
                 error = ZhailuError("hidden-sheet", f"{place}: a hidden sheet, so not read; unhide it to have it read")
                 yield Record("", source=place, error=error)
     except PasswordError:
@@ -43,9 +46,9 @@ def read_excel(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record
         raise damaged(name, "an Excel workbook") from None
 
 
-def _records(sheet: CalamineSheet, place: str, columns: Columns) -> Iterator[Record]:
+def _records(sheet: CalamineSheet, place: str, columns: Columns, alone: bool) -> Iterator[Record]:
     try:
-        yield from table_records(_rows(sheet, place), columns, place)
+        yield from table_records(_rows(sheet, place), columns, place, alone=alone)
     except ZhailuError as error:
         yield Record("", source=place, error=error)
 

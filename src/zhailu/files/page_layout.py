@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
 _NEW_PARAGRAPH = re.compile(r"[^，。：:\d]{1,7}[：:]|【")
 _PAGE_NUMBER = re.compile(r"[-— ]*\d{1,3}( ?/ ?\d+)?[-— ]*|([第共] *\d+ *页[ ，,/]*){1,2}")
+_UNBROKEN = re.compile(r"^[A-Za-zÀ-ỹ\d]*")
+_TWO_LETTERS = re.compile("[A-Za-zÀ-ỹ]{2}")
 _HAIRLINE = 3
 
 
@@ -29,17 +30,22 @@ class Box(NamedTuple):
 
 class Line(NamedTuple):
     text: str
-    full: bool
-    """Whether it runs to the right margin."""
+    room: float
+    """How many characters more would have fitted before the right margin."""
+
+    def runs_into(self, following: "Line") -> bool:
+        """A number or Latin word moves down whole, and so leaves more room behind."""
+        word = len(_UNBROKEN.findall(following.text)[0])
+        return self.room < 1.5 + word / 2 and not _NEW_PARAGRAPH.match(following.text)
 
 
-def joined(lines: Iterable[Line]) -> str:
+def joined(lines: list[Line]) -> str:
     """A name or number that wraps must come out whole."""
-    parts, runs_on = [], True
-    for line in lines:
-        parts += ["" if runs_on and not _NEW_PARAGRAPH.match(line.text) else "\n", line.text]
-        runs_on = line.full
-    return "".join(parts).lstrip("\n")
+    parts = [line.text for line in lines[:1]]
+    for before, line in pairwise(lines):
+        between_words = _TWO_LETTERS.fullmatch(before.text[-1] + line.text[0])
+        parts += ["\n" if not before.runs_into(line) else " " if between_words else "", line.text]
+    return "".join(parts)
 
 
 def page_lines(glyphs: list[Glyph], drawn: list[Box], page_width: float) -> list[Line]:
@@ -94,5 +100,5 @@ def _lines(glyphs: list[Glyph], margin: float, whole_page: bool = False) -> list
         # The last digits of a wrapped number stand at the left; a page number stands apart.
         at_edge = whole_page and n in (0, len(rows) - 1) and _PAGE_NUMBER.fullmatch(text)
         if text and not (at_edge and (not text.isdecimal() or row[0].left > min(g.left for g in glyphs) + 4 * size)):
-            lines.append(Line(text, row[-1].right > margin - 1.5 * size))
+            lines.append(Line(text, (margin - row[-1].right) / size))
     return lines

@@ -39,7 +39,9 @@ def read_pdf(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record]:
                 page.close()
                 heading = re.sub(r"\d", "", found[0].text) if found else ""
                 # A running title must not land in the middle of a sentence.
-                lines += found[1:] if heading in first_lines and lines and lines[-1].full else found
+                lines += (
+                    found[1:] if found and heading in first_lines and lines and lines[-1].runs_into(found[0]) else found
+                )
                 first_lines.add(heading)
                 if (length := length + len(text)) > 2 * MAX_RECORD_CHARACTERS:
                     break

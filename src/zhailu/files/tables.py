@@ -19,16 +19,21 @@ _OUTCOME_TITLE = re.compile("处置|处警|处理|出警|反馈|结果|意见")
 _OWN_TITLES = ["提示", "状态", "出错可能", "来源"]
 
 
-def table_records(rows: Iterable[Row], columns: Columns, place: str) -> Iterator[Record]:
-    """Rows above the header are titles. Empty rows and repeats of the header are passed over."""
+def table_records(rows: Iterable[Row], columns: Columns, place: str, *, alone: bool = True) -> Iterator[Record]:
+    """Rows above the header are titles. Empty rows and repeats of the header are passed over.
+
+    A sheet that is not `alone` in its workbook may be a cover: it needs Chinese text, and prose or a title to say so.
+    """
     rows = (row for row in rows if isinstance(row[1], ZhailuError) or filled(row[1]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     readable = {n: cells for n, (_, cells) in enumerate(sample) if not isinstance(cells, ZhailuError)}
     header, first = find_header(readable, columns.text)
     body = [cells for n, cells in readable.items() if n >= first]
+    if not alone and not any(chinese_length(text) for cells in body for text in filled(cells)):
+        return
     titles = titles_of(header, max(map(len, body), default=0))
     if body and not columns.text:
-        columns = replace(columns, text=(_narrative(titles, body, place),))
+        columns = replace(columns, text=(_narrative(titles, body, place, alone),))
     layout = Layout.of(titles, columns if body else Columns(), place)
 
     unreadable_above = (row for row in sample[:first] if isinstance(row[1], ZhailuError))
@@ -50,7 +55,7 @@ def table_records(rows: Iterable[Row], columns: Columns, place: str) -> Iterator
                 yield layout.record(row, source)
 
 
-def _narrative(titles: list[str], body: list[Sequence[Cell]], place: str) -> str:
+def _narrative(titles: list[str], body: list[Sequence[Cell]], place: str, alone: bool) -> str:
     """The one column of prose. With two, such as the report and its outcome, the user must choose."""
     if titles[-len(_OWN_TITLES) :] == _OWN_TITLES:
         raise ZhailuError("own-output", f"{place}: an earlier output of zhailu; to read it anyway, give --column")
@@ -68,7 +73,7 @@ def _narrative(titles: list[str], body: list[Sequence[Cell]], place: str) -> str
         )
     else:
         is_clear = not (rivals or named or _OUTCOME_TITLE.search(best)) and lengths[best] >= 20
-    if is_clear or len(lengths) == 1:
+    if is_clear or (len(lengths) == 1 and alone):
         return best
     message = f"say which column holds the text with --column; the columns are {', '.join(titles)}"
     raise ZhailuError("column-needed", f"{place}: {message}")

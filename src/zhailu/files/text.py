@@ -22,7 +22,9 @@ def decoded(stream: BinaryIO) -> io.TextIOWrapper:
 
 
 def not_text(place: str) -> ZhailuError:
-    return ZhailuError("not-text", f"{place}: not UTF-8, GB18030, Big5 or UTF-16 text; save it again as UTF-8")
+    return ZhailuError(
+        "not-text", f"{place}: holds bytes that are not UTF-8, GB18030, Big5 or UTF-16 text; save it as UTF-8"
+    )
 
 
 def require_text(text: str, place: str) -> str:

@@ -14,6 +14,8 @@ from zhailu.results import Cell
 
 _WIDTHS = {"place": 32, "time": 22, "id_number": 22, "phone": 15, "gender": 8, "text": 16}
 _WIDEST = 60
+_WRAPPED = range(21, 300)
+"""Lengths that are shown whole, on several lines. A transcript would make its row fill the screen."""
 
 
 class _Pages:
@@ -27,7 +29,8 @@ class _Pages:
         original, ours = (workbook.add_format({**heading, "bg_color": colour}) for colour in ("#E7E6E6", "#DDEBF7"))
         self._headings = {column: original if column < first_field else ours for column in range(len(titles))}
         self._text = workbook.add_format({"num_format": "@"})  # A clerk's correction of an ID then stays text too.
-        self._plain = workbook.add_format()
+        self._number = workbook.add_format({"align": "right"})  # Any format of its own, or it takes the column's.
+        self._wrapped = workbook.add_format({"text_wrap": True})
         self._first_field = first_field
         self._count = 0
         self._open_page()
@@ -50,11 +53,11 @@ class _Pages:
         for column, cell in enumerate(cells):
             style = formats.get(column)
             if not isinstance(cell, str):
-                sheet.write_number(row, column, cell, style or self._plain)
+                sheet.write_number(row, column, cell, style or self._number)
             elif cell.startswith("<r>") and cell.endswith("</r>"):  # XlsxWriter would take this for its own XML.
-                sheet.write_rich_string(row, column, cell[:1], self._plain, cell[1:])
+                sheet.write_rich_string(row, column, cell[:1], self._wrapped, cell[1:])
             elif cell:
-                sheet.write_string(row, column, cell, style)
+                sheet.write_string(row, column, cell, style or (self._wrapped if len(cell) in _WRAPPED else None))
             elif style:
                 sheet.write_blank(row, column, None, style)
         self._row += 1
@@ -69,13 +72,15 @@ def write_workbook(journal: Journal, form: Form, path: Path) -> None:
     workbook = Workbook(
         path, {"constant_memory": True, "tmpdir": journal.folder, "use_zip64": journal.path.stat().st_size > 2**30}
     )
-    tinted, failed = (workbook.add_format({"bg_color": colour}) for colour in ("#FFF2CC", "#F8CBAD"))
+    tinted, failed = (workbook.add_format({"bg_color": colour, "text_wrap": True}) for colour in ("#FFF2CC", "#F8CBAD"))
+    percent = workbook.add_format({"num_format": "0%"})
     results = _Pages(workbook, "摘录结果", sheet.titles(), _widths(sheet, journal), sheet.first_field)
     failures = _Pages(workbook, "失败记录", ["来源", "原因与办法", "详情"], [36, 48, 90], 0)
     column_of = {name: sheet.first_field + n for n, name in enumerate(form.fields)}
     status_column = sheet.first_field + len(form.fields) + 1
     for line in journal:
         formats = {column_of[name]: tinted for name in doubtful_fields(line)}
+        formats[status_column + 1] = percent
         if status(line):
             formats[status_column] = failed if "error" in line else tinted
         results.add(sheet.row(line), formats)
