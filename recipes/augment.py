@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
+from recipes import layout
 from recipes.corpora import read_corpus
-from recipes.layout import about_someone_else, own_turns, shuffle_slots, split_before, with_passages
 from recipes.markup import Piece, Pieces, read_records, to_example
 from recipes.noise import add_noise
 from recipes.swapping import Swapper
@@ -23,7 +23,8 @@ class Augmenter:
         self._corpora = corpora
         self._records = {form: read_records(form, "train") for form in _FOREIGN_SHARE}
         self._passages = read_records("transcript", "train", passages=True)
-        self._turns = [turn for record in self._records["transcript"] for turn in own_turns(record)]
+        self._turns = [turn for record in self._records["transcript"] for turn in layout.own_turns(record)]
+        self._introductions = list(filter(None, map(layout.own_introduction, self._records["transcript"])))
         self._swapper = Swapper([*self._records["incident"], *self._records["transcript"], *self._passages], corpora)
         self._asides = [
             clause
@@ -37,10 +38,10 @@ class Augmenter:
         rng = self._rng
         for pieces in rng.sample(self._records[form], round(share * len(self._records[form]))):
             if rng.random() >= unchanged:
-                pieces = shuffle_slots(pieces, rng)
+                pieces = layout.shuffle_slots(pieces, rng)
                 if form == "transcript":
                     count = rng.choices((0, 1, 2, 5, 12), weights=(55, 20, 10, 10, 5))[0]
-                    pieces = with_passages(pieces, [self._passage() for _ in range(count)], rng)
+                    pieces = layout.with_passages(pieces, [self._passage() for _ in range(count)], rng)
                 pieces = self._varied(pieces, form)
             yield to_example(pieces)
 
@@ -48,7 +49,7 @@ class Augmenter:
         """A few clauses out of context. They still show the kinds of mention, though not whose values they are."""
         rng = self._rng
         for pieces in rng.choices([*self._records["incident"], *self._passages], k=count):
-            clauses = split_before(pieces, "(?<=[，。；\n])")
+            clauses = layout.split_before(pieces, "(?<=[，。；\n])")
             first = rng.randrange(len(clauses))
             yield to_example(
                 self._varied([p for c in clauses[first : first + rng.randint(1, 3)] for p in c], "incident")
@@ -68,9 +69,22 @@ class Augmenter:
                 end = e.end
             yield to_example([*pieces, Piece(example.text[end:])])
 
+    def long_transcripts(self, count: int) -> Iterator[Example]:
+        for pieces in self._rng.sample(self._records["transcript"], count):
+            passages = [self._passage() for _ in range(self._rng.randint(3, 14))]
+            yield to_example(self._varied(layout.with_passages(pieces, passages, self._rng), "transcript"))
+
+    def short_reports(self, count: int) -> Iterator[Example]:
+        reports = list(filter(None, map(layout.opening_report, self._records["incident"])))
+        return (to_example(self._varied(pieces, "incident")) for pieces in self._rng.choices(reports, k=count))
+
     def _passage(self) -> Pieces:
         rng = self._rng
-        return rng.choice(self._passages) if rng.random() < 0.7 else about_someone_else(rng.choice(self._turns), rng)
+        if (roll := rng.random()) < 0.55:
+            return rng.choice(self._passages)
+        if roll < 0.75:
+            return layout.about_someone_else(rng.choice(self._turns), rng)
+        return layout.introduced_as_someone_else(rng.choice(self._introductions), rng)
 
     def _varied(self, pieces: Pieces, form: str) -> Pieces:
         return add_noise(self._swapper.swap(pieces, self._rng, foreign=_FOREIGN_SHARE[form]), self._rng, self._asides)

@@ -52,23 +52,26 @@ def build(
     def student() -> Model:
         model = Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES["compact"], LAYERS)
         lessons = stages.write_lessons(model, Tagger.from_folder(ModelFolder(work / "teacher")), corpora)
-        return stages.train_student(model, lessons, corpora, progress, epochs=student_epochs)
+        stages.train_student(model, lessons, corpora, progress, epochs=student_epochs)
+        return stages.finish_student(model, lessons, corpora, progress)
 
     with Progress() as progress:
         if bundled_teacher and not (work / "teacher").exists():
             build_from_delta(ModelFolder(BUNDLED / "accurate"), work / "teacher")
         stage("teacher", teacher)
         stage("student", student)
-    if not bundled_teacher:
-        bundle(work / "teacher", "accurate")
     bundle(work / "student", "fast")
+    bundle(work / "teacher", "accurate")
 
 
 def bundle(trained: Path, name: str) -> None:
     """The card is kept: its figures are measured afterwards, on the bundled model."""
     folder = find_model(trained)
     model = load_model(folder)
-    model.manifest = model.manifest.model_copy(update={"calibration": fit_calibration(Tagger.from_folder(folder))})
+    tagger = Tagger.from_folder(folder)
+    if name == "accurate":  # It runs with fast as its companion.
+        tagger = tagger.averaged_with(Tagger.from_folder(find_model("fast")))
+    model.manifest = model.manifest.model_copy(update={"calibration": fit_calibration(tagger)})
     card = (BUNDLED / name / CARD).read_text(encoding="utf-8")
     shutil.rmtree(BUNDLED / name)
     save_model(model, BUNDLED / name, card=card, delta_only=name == "accurate")

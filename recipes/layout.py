@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile, pairwise, takewhile
 from random import Random
 
 from recipes.markup import Piece, Pieces, text_of
@@ -23,6 +24,24 @@ _RELATIONS = (
     "他",
     "她",
 )
+_OTHERS = (
+    "翻译 翻译人员 证人 见证人 同行人员 同车人 监护人 雇主 房东 担保人 在场人 陪同人员 驾驶员 另一人 其同伴".split()
+)
+_SAYS = (
+    "自述：",
+    "称：",
+    "自我介绍：",
+    "当场表示：",
+    "插话：",
+    "声明：",
+    "说：“",
+    "到场后说明：",
+    "陈述如下：\n",
+    "：",
+)
+_HEADS = ("：", "情况：", "信息\n", "基本情况：\n", "登记如下：", " ")
+_INTERVIEWEE = re.compile("被[询讯詢訊调盘][问問查]人|陈述人|当事人")
+_REPORTS = re.compile(".{0,3}?(报警|报案|来电|求助)(称|反映|咨询|求助)?")
 
 
 def split_before(pieces: Pieces, pattern: str) -> list[Pieces]:
@@ -79,3 +98,28 @@ def with_passages(pieces: Pieces, passages: Sequence[Pieces], rng: Random) -> Pi
         place = rng.choice(places) if places and rng.random() < 0.5 else len(turns)
         added.setdefault(place, []).extend((Piece("\n"), *passage, Piece("\n")))
     return [piece for n, turn in enumerate([*turns, []]) for piece in (*added.get(n, ()), *turn)]
+
+
+def own_introduction(pieces: Pieces) -> Pieces:
+    """The run of lines in which the person first gives their name and particulars; empty if there are few."""
+    lines = dropwhile(lambda line: not any(p.role == "transcript.name" for p in line), split_before(pieces, r"(?<=\n)"))
+    run = [piece for line in takewhile(lambda line: any(p.role for p in line), lines) for piece in line]
+    return run if sum(bool(piece.role) for piece in run) >= 4 and not re.search("问[：:]", text_of(run)) else []
+
+
+def introduced_as_someone_else(introduction: Pieces, rng: Random) -> Pieces:
+    """Another person's own words, or their block of particulars, under a lead-in that says whose they are."""
+    who = rng.choice(_OTHERS)
+    pieces = [Piece(text if kind else _INTERVIEWEE.sub(who, text), kind) for text, kind, _ in introduction]
+    pieces[0] = pieces[0]._replace(text=re.sub("^答[：:]", "", pieces[0].text) or " ")
+    if who in pieces[0].text:
+        return pieces
+    return [Piece(who + rng.choice(_SAYS if "我" in text_of(pieces) else _HEADS)), *pieces]
+
+
+def opening_report(pieces: Pieces) -> Pieces:
+    """A report cut off where it says who called; empty if it is worded otherwise."""
+    for n, (piece, following) in enumerate(pairwise(pieces)):
+        if piece.role == "incident.caller" and (cue := _REPORTS.match(following.text)):
+            return [*([] if any(p.kind for p in pieces[:n]) else pieces[:n]), piece, Piece(cue[0] + "。")]
+    return []

@@ -18,7 +18,8 @@ def surname(rng: Random) -> str:
 
 def _given(rng: Random, length: int) -> str:
     pool = words("given-characters")
-    return "".join(rng.choice(RARE_CHARACTERS if rng.random() < 0.015 else pool) for _ in range(length))
+    rarity = 0.7 if rng.random() < 0.04 else 0.01
+    return "".join(rng.choice(RARE_CHARACTERS if rng.random() < rarity else pool) for _ in range(length))
 
 
 def _vietnamese(rng: Random, spelling: int) -> list[str]:

@@ -125,3 +125,20 @@ def train_student(model: Model, lessons: list[Sample], corpora: Path, progress: 
     )
     fit(model, epoch, dev_score(corpora, progress), schedule, progress)
     return model
+
+
+def finish_student(model: Model, lessons: list[Sample], corpora: Path, progress: Progress) -> Model:
+    """A short, gentle pass that dwells on the longest and the shortest records."""
+    rng = Random(5)
+    material, augmenter = Material(model, corpora, rng), Augmenter(corpora, rng)
+    samples = [
+        *material.fictional(augmenter, unchanged=0.1, incident=1, transcript=0.6),
+        *material.samples(augmenter.long_transcripts(1300), KINDS, ROLES["transcript"]),
+        *material.samples(augmenter.short_reports(1200), KINDS, ROLES["incident"]),
+        *material.samples(augmenter.fragments(2500), KINDS),
+        *material.samples(augmenter.news(0.3, swapped=0.2), *NEWS),
+        *rng.sample(lessons, len(lessons) // 8),
+    ]
+    schedule = Schedule(epochs=1, batch_tokens=3072, encoder_rate=6e-4, head_rate=6e-4, crf_rate=3e-3, muon=True)
+    fit(model, lambda _: samples, dev_score(corpora, progress), schedule, progress)
+    return model

@@ -107,8 +107,11 @@ def test_a_delta_builds_on_its_own_base_only(trained, tiny_bert, data, tmp_path)
 
     save_model(load_model(ModelFolder(trained)), tmp_path / "delta", card="card", delta_only=True)
     delta, base = ModelFolder(tmp_path / "delta"), shutil.copytree(tiny_bert, tmp_path / "bert")
-    build_from_delta(delta, tmp_path / "built", str(base))
+    build_from_delta(delta, tmp_path / "built", str(base), companion=ModelFolder(trained))
     assert evaluate(zhailu.load(tmp_path / "built").tagger, read_examples(data)).total.f1 > 95
+    shutil.rmtree(tmp_path / "built" / "companion")
+    with pytest.raises(zhailu.ZhailuError, match="companion"):
+        zhailu.load(tmp_path / "built")
 
     BertModel(BertModel.from_pretrained(base).config).save_pretrained(base)
     with pytest.raises(zhailu.ZhailuError, match="not the weights"):

@@ -43,5 +43,5 @@ def build(
     from zhailu.training.storage import build_from_delta
 
     output = output or built_accurate()
-    build_from_delta(ModelFolder(BUNDLED / name), output, base)
+    build_from_delta(ModelFolder(BUNDLED / name), output, base, companion=ModelFolder(BUNDLED / "fast"))
     print(f"wrote {output}")

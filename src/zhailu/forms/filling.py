@@ -60,7 +60,7 @@ def _is_excluded(span: Entity, form: Form) -> bool:
 
 def _settle(values: list[Value], name: str, field: Field, notes: list[Note]) -> Value:
     """The surest answer, in its fullest wording: 1995 does not contradict 1995-03-07."""
-    surest = max(values, key=lambda value: value.score)
+    surest = max(values, key=lambda value: round(value.score, 1))  # Of equals the first, where the subject usually is.
     chosen = max(_wordings_of(surest, values), key=lambda value: len(value.value))
     if others := [value.value for value in values if value.value not in chosen.value]:
         message = f"{field.column}有不同的说法：填入了“{chosen.value}”，另有“{'”“'.join(others[:5])}”"

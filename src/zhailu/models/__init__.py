@@ -6,16 +6,16 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from zhailu.errors import UsageError
-from zhailu.tagging.folder import MANIFEST, ModelFolder
+from zhailu.tagging.folder import MANIFEST, WEIGHTS, ModelFolder
 
 BUNDLED = Path(__file__).parent
 
 
 def built_accurate() -> Path:
-    """Where `accurate` is kept once built. Its name follows the delta, so an upgrade never runs an old build."""
+    """Where `accurate` is kept once built. Its name follows the weights, so an upgrade never runs an old build."""
     home = Path(os.environ.get("ZHAILU_HOME") or user_data_path("zhailu", appauthor=False))
-    delta = ModelFolder(BUNDLED / "accurate").manifest.sha256["weights.safetensors"]
-    return home / f"accurate-{delta[:12]}"
+    parts = (ModelFolder(BUNDLED / name).manifest.sha256[WEIGHTS][:6] for name in ("accurate", "fast"))
+    return home / f"accurate-{''.join(parts)}"
 
 
 def find_model(name: str | os.PathLike[str]) -> ModelFolder:

@@ -20,6 +20,7 @@ NETWORK = "network.onnx"
 WEIGHTS = "weights.safetensors"
 CARD = "CARD.md"
 FORMS = "forms"
+COMPANION = "companion"
 
 
 class ModelFolder:
@@ -51,6 +52,14 @@ class ModelFolder:
         ]:
             raise self.damaged(MANIFEST, "its layers are not the ones that were trained")
         return {name: np.array(table, dtype=np.float32) for name, table in stored.items()}
+
+    def companion(self) -> "ModelFolder | None":
+        if self.manifest.companion is None:
+            return None
+        folder = ModelFolder(self.path / COMPANION)
+        if folder.manifest.sha256.get(NETWORK) != self.manifest.companion:
+            raise self.damaged(COMPANION, "it is not the one that this model was built with")
+        return folder
 
     def form_files(self) -> list[Path]:
         """Users may edit these, so they have no checksum."""

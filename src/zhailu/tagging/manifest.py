@@ -59,6 +59,8 @@ class Manifest(_Settings):
     layers: tuple[Layer, ...] = Field(min_length=1)
     window: int = Field(default=448, ge=16)
     base: BaseWeights | None = None
+    companion: str | None = None
+    """The network checksum of a second model, in a folder inside this one, whose scores count equally."""
     calibration: Calibration = Calibration()
     sha256: dict[str, str] = {}
 

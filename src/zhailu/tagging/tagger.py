@@ -39,7 +39,17 @@ class Tagger:
 
     @classmethod
     def from_folder(cls, folder: ModelFolder) -> "Tagger":
-        return cls(folder.manifest, folder.vocabulary(), folder.transitions(), Runtime(folder.read(NETWORK)))
+        tagger = cls(folder.manifest, folder.vocabulary(), folder.transitions(), Runtime(folder.read(NETWORK)))
+        return tagger.averaged_with(cls.from_folder(companion)) if (companion := folder.companion()) else tagger
+
+    def averaged_with(self, other: "Tagger") -> "Tagger":
+        """Two models with one vocabulary and the same layers. Unlike networks err in different places."""
+
+        def network(windows: list[Ids]) -> Iterator[Scores]:
+            return ((a + b) / 2 for a, b in zip(self.network(windows), other.network(windows), strict=True))
+
+        transitions = {name: (table + other.transitions[name]) / 2 for name, table in self.transitions.items()}
+        return Tagger(self.manifest, self.vocabulary, transitions, network)
 
     def tag(self, texts: Sequence[str], layers: Sequence[Layer]) -> list[Tagged]:
         records = [self.vocabulary.encode(text) for text in texts]

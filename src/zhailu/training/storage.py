@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,7 +10,17 @@ import safetensors.torch
 
 from zhailu.errors import UsageError, ZhailuError
 from zhailu.files.atomic import whole_or_nothing
-from zhailu.tagging.folder import CARD, FORMS, MANIFEST, NETWORK, TRANSITIONS, VOCABULARY, WEIGHTS, ModelFolder
+from zhailu.tagging.folder import (
+    CARD,
+    COMPANION,
+    FORMS,
+    MANIFEST,
+    NETWORK,
+    TRANSITIONS,
+    VOCABULARY,
+    WEIGHTS,
+    ModelFolder,
+)
 from zhailu.training.encoders import BertEncoder, CompactEncoder
 from zhailu.training.export import export_onnx
 from zhailu.training.model import Model
@@ -23,7 +34,13 @@ def require_free(path: Path) -> None:
 
 
 def save_model(
-    model: Model, path: Path, *, card: str, forms: Mapping[str, str] | None = None, delta_only: bool = False
+    model: Model,
+    path: Path,
+    *,
+    card: str,
+    forms: Mapping[str, str] | None = None,
+    delta_only: bool = False,
+    companion: ModelFolder | None = None,
 ) -> None:
     """A delta holds only what training changed. It cannot run until `load_delta` joins it to its base."""
     require_free(path)
@@ -38,13 +55,16 @@ def save_model(
     if not delta_only:
         files[NETWORK] = export_onnx(model.network)
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    files[MANIFEST] = model.manifest.model_copy(update={"sha256": hashes}).model_dump_json(indent=1).encode() + b"\n"
+    stated = {"sha256": hashes, "companion": companion and companion.manifest.sha256[NETWORK]}
+    files[MANIFEST] = model.manifest.model_copy(update=stated).model_dump_json(indent=1).encode() + b"\n"
     files[CARD] = card.encode()
     files.update({f"{FORMS}/{name}.toml": text.encode() for name, text in (forms or {}).items()})
     with whole_or_nothing(path) as draft:
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
+        if companion:
+            shutil.copytree(companion.path, draft / COMPANION)
 
 
 def load_model(folder: ModelFolder) -> Model:
@@ -76,9 +96,11 @@ def load_delta(folder: ModelFolder, base: str | None = None) -> Model:
     return model
 
 
-def build_from_delta(delta: ModelFolder, path: Path, base: str | None = None) -> None:
+def build_from_delta(
+    delta: ModelFolder, path: Path, base: str | None = None, companion: ModelFolder | None = None
+) -> None:
     require_free(path)
-    save_model(load_delta(delta, base), path, card=(delta.path / CARD).read_text(encoding="utf-8"))
+    save_model(load_delta(delta, base), path, card=(delta.path / CARD).read_text(encoding="utf-8"), companion=companion)
 
 
 def _json(value: object) -> bytes:
