@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -13,7 +14,11 @@ from statistics import median
 import typer
 from xlsxwriter import Workbook
 
+import zhailu
 from recipes.markup import read_records, text_of
+from zhailu.files.columns import Columns
+from zhailu.files.inputs import find_sources, read_sources
+from zhailu.jobs import run_job
 
 
 def timed(*arguments: object) -> tuple[float, int]:
@@ -66,15 +71,26 @@ def main(model: str = "fast", rows: int = 100_000) -> None:
             seconds, megabytes = timed("extract", source, "--form", form, "--model", model, "-o", output)
             rate = sum(map(len, texts)) / seconds
             print(f"{len(texts):,} {title}, {given} to {wanted}: {seconds:.1f} s, {rate:,.0f} chars/s, {megabytes} MB")
+        print(f"reading and writing, .xlsx to .xlsx: {file_share(model, tenth, Path(scratch)):.0%} of the time")
     print(f"--help: {median(timed('--help')[0] for _ in range(5)):.2f} s")
     first = (timed("extract", "--text", incidents[0], "--form", "incident", "--model", model)[0] for _ in range(5))
     print(f"first answer: {median(first):.2f} s")
     print(f"one warm 100-character record from Python: {warm_call(model, incidents) * 1000:.1f} ms")
 
 
-def warm_call(model: str, incidents: list[str]) -> float:
-    import zhailu
+def file_share(model: str, texts: list[str], scratch: Path) -> float:
+    """What a job takes beyond extracting the same records from memory."""
+    write_input(scratch / "in.xlsx", texts)
+    extractor, sources = zhailu.load(model), find_sources([scratch / "in.xlsx"])
+    records = list(read_sources(sources, Columns()))
+    start = time.perf_counter()
+    run_job(extractor, extractor.forms["incident"], sources, Columns(), scratch / "out.xlsx")
+    middle = time.perf_counter()
+    deque(extractor.extract_many(records, form="incident"), maxlen=0)
+    return 1 - (time.perf_counter() - middle) / (middle - start)
 
+
+def warm_call(model: str, incidents: list[str]) -> float:
     extractor, seconds = zhailu.load(model), []
     for text in (text[:100] for text in incidents if len(text) >= 100):
         start = time.perf_counter()

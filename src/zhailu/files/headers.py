@@ -57,7 +57,7 @@ def _header_row(rows: dict[int, Sequence[Cell]], wanted: set[str]) -> int | None
     if wanted and (matches := [n for n, row in texts.items() if wanted <= set(map(compact, row))]):
         return matches[0]
     most = max(map(len, texts.values()), default=0)
-    ranks = {}
+    ranks: dict[int, tuple[bool, int]] = {}
     for n, row in texts.items():
         labels, is_full = list(filter(_is_label, row)), len(row) * 2 > most
         is_named = any(map(names_narrative, labels)) and (len(row) > 1 or is_full)

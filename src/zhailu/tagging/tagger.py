@@ -48,7 +48,9 @@ class Tagger:
         def network(windows: list[Ids]) -> Iterator[Scores]:
             return ((a + b) / 2 for a, b in zip(self.network(windows), other.network(windows), strict=True))
 
-        transitions = {name: (table + other.transitions[name]) / 2 for name, table in self.transitions.items()}
+        transitions: dict[str, Scores] = {
+            name: (table + other.transitions[name]) / 2 for name, table in self.transitions.items()
+        }
         return Tagger(self.manifest, self.vocabulary, transitions, network)
 
     def tag(self, texts: Sequence[str], layers: Sequence[Layer]) -> list[Tagged]:
