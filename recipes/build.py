@@ -70,8 +70,8 @@ def bundle(trained: Path, name: str) -> None:
     model = load_model(folder)
     tagger = Tagger.from_folder(folder)
     if name == "accurate":  # It runs with fast as its companion.
-        tagger = tagger.averaged_with(Tagger.from_folder(find_model("fast")))
-    model.manifest = model.manifest.model_copy(update={"calibration": fit_calibration(tagger)})
+        tagger = tagger.with_companion(Tagger.from_folder(find_model("fast")))
+    model.manifest = model.manifest.changed(calibration=fit_calibration(tagger))
     card = (BUNDLED / name / CARD).read_text(encoding="utf-8")
     shutil.rmtree(BUNDLED / name)
     save_model(model, BUNDLED / name, card=card, delta_only=name == "accurate")

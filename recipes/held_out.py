@@ -5,18 +5,9 @@ from random import Random
 
 from recipes.layout import with_passages
 from recipes.markup import Pieces, read_records, text_of, to_example
-from zhailu import Extractor, Result, Value
+from zhailu import Extractor, Result
+from zhailu.corpus.form_scoring import compare_forms
 from zhailu.corpus.scoring import Report
-from zhailu.forms.definition import Form
-from zhailu.forms.filling import fill_form
-from zhailu.values.reading import compact
-
-Fields = dict[str, list[Value]]
-
-
-def right_fields(pieces: Pieces, form: Form) -> Fields:
-    """The labelled spans, put through the product's own normalisers."""
-    return fill_form(form, list(to_example(pieces).entities))[0]
 
 
 def padded_transcripts(split: str, characters: int) -> list[Pieces]:
@@ -33,17 +24,8 @@ def padded_transcripts(split: str, characters: int) -> list[Pieces]:
 
 def score_forms(extractor: Extractor, form: str, records: Sequence[Pieces]) -> tuple[Report, list[tuple[Result, bool]]]:
     """Scores by value, and each result with whether its form is fully right."""
-    report, results = Report(), []
-    for pieces, result in zip(records, extractor.extract_many(map(text_of, records), form=form), strict=True):
-        wanted, given = (_values(fields) for fields in (right_fields(pieces, extractor.forms[form]), result.fields))
-        for name in wanted.keys() | given.keys():
-            report.add(name, wanted.get(name, set()), given.get(name, set()))
-        results.append((result, wanted == given))
-    return report, results
-
-
-def _values(fields: Fields) -> dict[str, set[str]]:
-    return {name: {compact(value.value) for value in values} for name, values in fields.items()}
+    compared = list(compare_forms(extractor, extractor.forms[form], list(map(to_example, records))))
+    return Report(comparison for comparison, _ in compared), [(result, c.is_right) for c, result in compared]
 
 
 def auroc(results: Sequence[tuple[Result, bool]]) -> float:

@@ -1,31 +1,12 @@
 """The bundled models' tag layers."""
 
+from zhailu.forms.definition import BUILT_IN, read_form
 from zhailu.tagging.manifest import Layer
 
 # The kind of mention that each field's value is.
 FIELD_KINDS = {
-    "incident": {
-        "caller": "person",
-        "caller_phone": "phone",
-        "location": "location",
-        "organization": "organization",
-        "time": "time",
-        "people": "person",
-        "amount": "money",
-        "plate": "plate",
-    },
-    "transcript": {
-        "name": "person",
-        "gender": "gender",
-        "birth": "time",
-        "country": "country",
-        "ethnicity": "ethnicity",
-        "education": "education",
-        "id_number": "id_number",
-        "phone": "phone",
-        "address": "location",
-        "residence": "location",
-    },
+    form: {name: str(field.mention) for name, field in read_form(path).fields.items()}
+    for form, path in BUILT_IN.items()
 }
 _SUBJECTS = {"incident": "incident.caller", "transcript": "transcript.name"}
 

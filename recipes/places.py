@@ -64,6 +64,13 @@ def invent_place(rng: Random, towns: list[str], *, home: bool, abroad: bool) -> 
     return place + maybe(0.03 if home else 0.55, rng.choice(words("spots")))
 
 
+def invent_short_place(rng: Random, towns: list[str], *, home: bool) -> str:
+    """Without these, a model learns that a short place is never a form's value."""
+    if (roll := rng.random()) < (0.6 if home else 0.15):
+        return rng.choice((rng.choice(towns), _stem(rng, towns) + "村", _region(rng)))
+    return _stem(rng, towns) + rng.choice(("路", "街", "小区") if home or roll < 0.4 else words("venues"))
+
+
 def splice_places(head: str, tail: str, rng: Random) -> str:
     """One place's opening and another's end, each cut after a unit such as 区 or 路."""
     heads, tails = _AFTER_A_UNIT.split(head), list(filter(None, _AFTER_A_UNIT.split(tail)))

@@ -19,11 +19,13 @@ from zhailu.corpus.scoring import evaluate
 from zhailu.tagging.manifest import Layer
 from zhailu.tagging.tagger import Tagger
 from zhailu.training.architectures import ARCHITECTURES
+from zhailu.training.checkpoint import Figures
 from zhailu.training.distillation import taught
 from zhailu.training.model import Model
 from zhailu.training.pretrained import Pretrained
 from zhailu.training.samples import Sample, make_samples
-from zhailu.training.trainer import Schedule, fit
+from zhailu.training.schedule import Schedule
+from zhailu.training.trainer import fit
 
 NEWS = CORPUS_LAYERS["peoples_daily"]
 TEACHER_SCHEDULES = (
@@ -53,13 +55,13 @@ class Material:
             yield from self.samples(augmenter.records(form, share, unchanged=unchanged), KINDS, ROLES[form])
 
 
-def dev_score(corpora: Path, progress: Progress, *, forms: Iterable[str] = ROLES) -> Callable[[Tagger], float]:
-    def score(tagger: Tagger) -> float:
+def dev_score(corpora: Path, progress: Progress, *, forms: Iterable[str] = ROLES) -> Callable[[Tagger], Figures]:
+    def score(tagger: Tagger) -> Figures:
         scores = {"news": evaluate(tagger, read_corpus(corpora, "peoples_daily", "dev")[:800]).total.f1}
         for form in forms:
             scores[form] = score_forms(Extractor(tagger), form, read_records(form, "dev"))[0].total.f1
         progress.console.print(", ".join(f"{name} {f1:.2f}" for name, f1 in scores.items()))
-        return mean(scores.values())
+        return {"f1": mean(scores.values())}
 
     return score
 

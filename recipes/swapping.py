@@ -10,7 +10,7 @@ from recipes.corpora import read_corpus
 from recipes.markup import Piece, Pieces
 from recipes.names import other_name
 from recipes.numbers import invent_id, invent_phone, invent_plate, other_digits
-from recipes.places import invent_organization, invent_place, splice_places, townships
+from recipes.places import invent_organization, invent_place, invent_short_place, splice_places, townships
 from zhailu.values.ethnicity import CHINESE_GROUPS
 
 _ABROAD = re.compile("越南|缅甸|老挝|.*[社邦]")
@@ -81,6 +81,8 @@ class Swapper:
         roll = rng.random()
         if len(piece.text) < 5 and not piece.role:
             return piece.text if roll < 0.5 else rng.choice(self._towns)[: rng.choice((2, 9))]
+        if piece.role and rng.random() < (0.7 if len(piece.text) < 7 else 0.12):
+            return invent_short_place(rng, self._towns, home=piece.role in _HOMES)
         if roll < 0.4:
             home = piece.role in _HOMES or (not piece.role and rng.random() < 0.5)
             return invent_place(rng, self._towns, home=home, abroad=bool(_ABROAD.match(piece.text)))

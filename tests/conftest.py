@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from serving import Server
 
 import zhailu
 
@@ -67,3 +68,9 @@ def tiny_bert(tmp_path_factory):
     BertModel(config).save_pretrained(folder)
     BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path / "工作台") as running:
+        yield running

@@ -1,8 +1,11 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import onnxruntime
 import pytest
 from conftest import read_lines, run_zhailu, values
 
@@ -59,6 +62,8 @@ def test_failures_get_a_line_each_and_the_rest_are_written(tmp_path):
         ([], "say which form"),
         (["--form", "incident", "--model", "nowhere"], "nowhere: no such model"),
         (["--form", "incident", "--model", "accurate"], "zhailu models build accurate"),
+        (["--form", "incident", "--device", "tpu"], "tpu: no such device"),
+        (["--form", "incident", "--ray", "local", "-o", "out"], "give a running cluster's HOST:PORT"),
         (["--form", "incident", "-o", "out.doc"], "out.doc: the output must be"),
     ],
 )
@@ -79,7 +84,7 @@ def test_wrong_usage(tmp_path, arguments, message):
         ("manifest.json", lambda content: content[:50], "manifest.json: damaged model"),
         (
             "manifest.json",
-            lambda content: content.replace(b'"format_version": 1', b'"format_version": 2'),
+            lambda content: content.replace(b'"format_version": ', b'"format_version": 9'),
             "newer zhailu",
         ),
     ],
@@ -91,3 +96,16 @@ def test_a_damaged_model(tmp_path, name, damage, message):
     (line,) = messages.splitlines()
     assert status == 1
     assert message in line
+
+
+@pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="there may be a GPU")
+def test_without_a_gpu_cuda_says_so():
+    status, printed, messages = run_zhailu("extract", "--text", TEXT, "--form", "incident", "--device", "cuda")
+    assert (status, printed) == (2, "")
+    assert "no GPU can be used here" in messages
+
+
+def test_a_gbk_console_gets_no_traceback():
+    command = [sys.executable, "-m", "zhailu", "extract", "--text", "😀韦𬀩" + TEXT, "--form", "incident"]
+    done = subprocess.run(command, env={**os.environ, "PYTHONIOENCODING": "gbk"}, capture_output=True, check=True)
+    assert "13800138000" in done.stdout.decode("gbk")

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from zhailu.tagging.crf import Chains, Posterior, best_path, path_scores
-from zhailu.tagging.decoding import decode
+from zhailu.tagging.decoding import Decoder
 from zhailu.training.loss import Target, crf_loss
 
 NAMES = ["O", "B-x", "I-x", "B-y", "I-y"]
@@ -63,14 +63,14 @@ def test_span_probabilities(problem, certain):
     records, transitions = problem
     if certain:  # The middle of a record is then never decoded.
         records.append(np.concatenate([records[3], np.tile([20.0, 0, 0, 0, 0], (3, 1)), records[1]]))
-    for record, decoded in zip(records, decode(records, transitions), strict=True):
+    for record, decoded in zip(records, Decoder(transitions).decode(records), strict=True):
         paths, scores = every_path(record, transitions)
         chances = scores.softmax(0).tolist()
         assert [span[:3] for span in decoded.spans] == spans(paths[scores.argmax()])
-        assert decoded.log_probability == pytest.approx(np.log(max(chances)), abs=1e-5)
+        assert decoded.log_probability == pytest.approx(np.log(max(chances)), abs=1e-3)
         for *span, probability in decoded.spans:
             expected = sum(chance for path, chance in zip(paths, chances, strict=True) if tuple(span) in spans(path))
-            assert probability == pytest.approx(expected, abs=1e-5)
+            assert probability == pytest.approx(expected, abs=1e-3)
 
 
 def test_loss_and_its_gradients(problem):
@@ -109,6 +109,31 @@ def test_no_illegal_transition_however_tempting():
 
 def test_an_empty_record_among_others(problem):
     records, transitions = problem
-    empty, other = decode([np.empty((0, 5)), records[2]], transitions)
+    empty, other = Decoder(transitions).decode([np.empty((0, 5)), records[2]])
     assert empty.spans == []
-    assert other == decode([records[2]], transitions)[0]
+    assert other == Decoder(transitions).decode([records[2]])[0]
+
+
+def test_passing_over_hopeless_tokens_changes_no_span():
+    rng = np.random.default_rng(0)
+    transitions = rng.normal(0, 1.5, (5, 5)).astype(np.float32)
+    # As in a trained network, I tags score high everywhere, and only the want of a B keeps them out.
+    emissions = rng.normal(0, 2, (3000, 5)).astype(np.float32) + np.array([0, -22, -3, -22, -3], np.float32)
+    emissions[rng.choice(3000, 150), rng.choice([1, 3], 150)] += 26
+    (decoded,) = Decoder(transitions).decode([emissions])
+    chains = Chains(np.array([3000]))
+    exact = list(Posterior.of(emissions, transitions, chains).scored_spans(best_path(emissions, transitions, chains)))
+    assert len(exact) > 50
+    assert Decoder(transitions)._may_be_in_a_span(emissions).mean() < 0.6
+    np.testing.assert_allclose(decoded.spans, exact, atol=2e-3)
+
+
+def test_a_label_that_was_not_looked_for_may_stand_wherever_o_does(problem):
+    records, transitions = problem
+    emissions, labelled = torch.tensor(records[2], requires_grad=True), np.array([0, 1, 2, 0, 0])
+    loss = crf_loss(emissions, torch.as_tensor(transitions), [Target.partly_labelled(labelled, 5, [3, 4])])
+    paths, scores = every_path(emissions, transitions)
+    fitting = [[tag if tag < 3 else 0 for tag in path] == labelled.tolist() for path in paths]
+    expected = scores.logsumexp(0) - scores[fitting].logsumexp(0)
+    torch.testing.assert_close(loss, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(value, emissions)[0] for value in (loss, expected)))

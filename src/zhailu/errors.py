@@ -22,8 +22,8 @@ class UsageError(ZhailuError):
     """The request itself is wrong, whatever the records hold."""
 
 
-def first_problem(error: "ValidationError") -> str:
-    """The first thing that Pydantic rejected, on one line and without the rejected value."""
+def first_problem(error: "ValidationError", depth: int | None = None) -> str:
+    """The first thing that Pydantic rejected, without the rejected value. Keys below `depth` may be record text."""
     problem = error.errors()[0]
-    place = ".".join(map(str, problem["loc"]))
+    place = ".".join(map(str, problem["loc"][:depth]))
     return f"{place}: {problem['msg']}" if place else problem["msg"]

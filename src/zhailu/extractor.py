@@ -5,23 +5,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from zhailu.batching import in_batches, worked_ahead
 from zhailu.errors import UsageError, ZhailuError
 from zhailu.forms.checks import cross_check
-from zhailu.forms.definition import BUILT_IN, Form, read_form
+from zhailu.forms.definition import Form, model_forms, read_form
 from zhailu.forms.doubt import REVIEW_FROM, estimate_doubt
 from zhailu.forms.filling import fill_form
 from zhailu.forms.mentions import gather_mentions
 from zhailu.models import find_model
 from zhailu.results import MAX_RECORD_CHARACTERS, Record, Result
-from zhailu.tagging.tagger import Tagged, Tagger, in_batches
+from zhailu.tagging.tagger import Tagged, Tagger
 
 FormChoice = str | os.PathLike[str] | Form | None
 
 
-def load(model: str | os.PathLike[str] = "fast") -> "Extractor":
-    """Loads `fast`, `accurate` or a model folder. Nothing is downloaded."""
+def load(model: str | os.PathLike[str] = "fast", *, workers: int | None = None, device: str = "cpu") -> "Extractor":
+    """Loads `fast`, `accurate` or a model folder. Nothing is downloaded. By default there is a worker for each core."""
     folder = find_model(model)
-    return Extractor(Tagger.from_folder(folder), folder.form_files())
+    return Extractor(Tagger.from_folder(folder, workers, device), folder.form_files())
 
 
 class Extractor:
@@ -29,8 +30,7 @@ class Extractor:
 
     def __init__(self, tagger: Tagger, form_files: Iterable[Path] = ()) -> None:
         self.tagger = tagger
-        built_in = [form for form in map(read_form, BUILT_IN.values()) if not self._unknown_labels(form)]
-        self.forms: dict[str, Form] = {form.name: form for form in (*built_in, *map(read_form, form_files))}
+        self.forms = model_forms(tagger.manifest.layer_of, form_files)
         self._mention_labels = {label for label, layer in tagger.manifest.layer_of.items() if layer.mentions}
 
     def extract(self, text: str | Record, *, form: FormChoice = None) -> Result:
@@ -44,7 +44,7 @@ class Extractor:
         """Lazy and in order. A record that fails has `error` set and does not stop the rest."""
         if isinstance(texts, str):
             raise TypeError("extract_many takes several texts; use extract for one")
-        return self._results(map(_checked, texts), self.find_form(form))
+        return self._results(map(checked_record, texts), self.find_form(form))
 
     def find_form(self, form: FormChoice) -> Form:
         """A name, a TOML file, or None for a model that has only one form."""
@@ -59,32 +59,29 @@ class Extractor:
             if Path(form).suffix.lower() != ".toml":
                 raise UsageError("unknown-form", f"{form}: this model has no such form; give {choices}")
             form = read_form(Path(form))
-        if unknown := self._unknown_labels(form):
+        if unknown := form.labels_outside(self.tagger.manifest.layer_of):
             known = " ".join(self.tagger.manifest.layer_of)
             raise UsageError("bad-form", f"form {form.name}: the model has no label {unknown[0]}; it has {known}")
         return form
 
-    def _unknown_labels(self, form: Form) -> list[str]:
-        labels = [*(field.label for field in form.fields.values()), *form.add]
-        return [label for label in labels if label not in self.tagger.manifest.layer_of]
-
     def _results(self, records: Iterable[Record], form: Form) -> Iterator[Result]:
         manifest = self.tagger.manifest
         form_layers = sorted({manifest.layer_of[field.label].name for field in form.fields.values()})
-        layers = [layer for layer in manifest.layers if layer.mentions or layer.name in form_layers]
-        for batch in in_batches(records, lambda record: len(record.text)):
-            tagged = self.tagger.tag([record.text for record in batch], layers)
+        layers = manifest.layers_for(field.label for field in form.fields.values())
+        batches = in_batches(records, lambda record: len(record.text))
+        for batch, tagged in worked_ahead(lambda batch: self.tagger.tag([r.text for r in batch], layers), batches):
             for record, spans in zip(batch, tagged, strict=True):
                 yield self._result(record, spans, form, form_layers)
 
     def _result(self, record: Record, tagged: Tagged, form: Form, form_layers: list[str]) -> Result:
+        if record.error:
+            return Result.failed(record, form.name, record.error)
         spans = gather_mentions(record.text, tagged.entities, form, self._mention_labels)
         own = spans if record.fill_until is None else [span for span in spans if span.end <= record.fill_until]
         fields, notes = fill_form(form, own, record.reported_at)
-        notes = [*record.notes, *notes, *cross_check(form, fields)]
-        if record.error:
-            doubt = 1.0
-        elif record.text.strip():
+        values = {name: [value.value for value in found] for name, found in fields.items()}
+        notes = [*record.notes, *notes, *cross_check(form, values)]
+        if record.text.strip():
             log_probability = sum(tagged.log_probability[name] for name in form_layers)
             doubt = estimate_doubt(log_probability, self.tagger.manifest.calibration)
         else:
@@ -100,11 +97,10 @@ class Extractor:
             doubt=doubt,
             needs_review=doubt >= REVIEW_FROM or bool(notes),
             columns=record.columns,
-            error=record.error,
         )
 
 
-def _checked(given: str | Record) -> Record:
+def checked_record(given: str | Record) -> Record:
     record = given if isinstance(given, Record) else Record(given)
     if not isinstance(record.text, str):
         raise TypeError(f"a record's text must be a str, not {type(record.text).__name__}")

@@ -11,8 +11,9 @@ from zhailu.errors import UsageError, ZhailuError
 from zhailu.extractor import Extractor
 from zhailu.files.columns import Columns
 from zhailu.files.inputs import Source, read_sources
-from zhailu.files.journal import Journal, Line, Tally, open_journal
+from zhailu.files.journal import Journal, Tally, open_journal
 from zhailu.forms.definition import Form
+from zhailu.results import Line
 
 OUTPUT_SUFFIXES = (".xlsx", ".csv", ".jsonl", ".html")
 
@@ -39,13 +40,8 @@ def run_job(
 ) -> Tally:
     """A job that reads nothing at all leaves an earlier output as it was."""
     check_output(output, sources)
-    job = {
-        "input": _digest([(source.name, source.digest()) for source in sources]),
-        "model": _digest(extractor.tagger.manifest.model_dump_json()),
-        "form": _digest(form.model_dump_json()),
-        "choice of columns": _digest(columns),
-        "version of zhailu": version("zhailu"),
-    }
+    job = {"input": _digest([(source.name, source.digest()) for source in sources])}
+    job |= describe_settings(extractor, form, columns)
     try:
         with open_journal(output, job, restart=restart) as journal:
             for _ in journal.extend(result_lines(extractor, form, sources, columns, skip=journal.tally.records)):
@@ -57,6 +53,16 @@ def run_job(
         cause = f"{error.strerror}; close it if it is open, or make room, then run the same command to go on"
         raise ZhailuError("output-failed", f"{output}: cannot be written ({cause})") from None
     return journal.tally
+
+
+def describe_settings(extractor: Extractor, form: Form, columns: Columns) -> dict[str, str]:
+    """A digest of each thing but the input that results depend on."""
+    return {
+        "model": _digest(extractor.tagger.manifest.model_dump_json()),
+        "form": _digest(form.model_dump_json()),
+        "choice of columns": _digest(columns),
+        "version of zhailu": version("zhailu"),
+    }
 
 
 def result_lines(

@@ -9,6 +9,8 @@ from zhailu.errors import ZhailuError
 MAX_RECORD_CHARACTERS = 500_000
 
 Cell = str | int | float
+Line = dict[str, Any]
+"""A result, as `Result.to_dict` gives it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,13 @@ class Result:
     columns: dict[str, Cell] = field(default_factory=dict)
     error: ZhailuError | None = None
 
-    def to_dict(self) -> dict[str, Any]:
+    @classmethod
+    def failed(cls, record: Record, form: str, error: ZhailuError) -> "Result":
+        return cls(
+            record.id, record.source, record.text, form, {}, [], [*record.notes], 1.0, True, record.columns, error
+        )
+
+    def to_dict(self) -> Line:
         """The result as a line of a `.jsonl` output has it."""
         line: dict[str, Any] = {
             "id": self.id,

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from zhailu.cli import evaluate, extract, models, train
+from zhailu.cli import distill, evaluate, experiment, extract, models, serve, train
 from zhailu.cli.terminal import print_error
 from zhailu.errors import UsageError, ZhailuError
 
@@ -17,8 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print records.
 )
 app.command()(extract.extract)
+app.command()(serve.serve)
+app.command()(serve.backup)
+app.command()(serve.restore)
 app.command()(train.train)
+app.command()(distill.distill)
 app.command()(evaluate.evaluate)
+app.command()(experiment.experiment)
 app.add_typer(models.app, name="models")
 
 

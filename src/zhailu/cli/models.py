@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from zhailu.cli.terminal import require_training
 from zhailu.errors import UsageError
+from zhailu.extras import require_extra
 
 app = typer.Typer(help="List the bundled models, or build one.", rich_markup_mode=None)
 
@@ -38,7 +38,7 @@ def build(
     if output is None and built_accurate().exists():
         print(f"already built: {built_accurate()}")
         return
-    require_training()
+    require_extra("train")
     from zhailu.tagging.folder import ModelFolder
     from zhailu.training.storage import build_from_delta
 

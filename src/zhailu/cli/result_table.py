@@ -6,9 +6,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from zhailu.cli.terminal import printable
-from zhailu.files.journal import Line
 from zhailu.files.sheet import doubtful_fields, status
 from zhailu.forms.definition import Form
+from zhailu.results import Line
 
 
 def print_result(line: Line, form: Form, console: Console) -> None:

@@ -2,9 +2,10 @@
 
 import re
 import sys
-from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from zhailu.errors import UsageError
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 
@@ -18,6 +19,8 @@ def print_error(message: str) -> None:
     print(f"zhailu: {printable(message)}", file=sys.stderr)
 
 
-def require_training() -> None:
-    if not all(map(find_spec, ("torch", "transformers", "peft", "onnx", "tomli_w"))):
-        raise UsageError("extra-needed", 'this needs the train extra: in zhailu\'s folder, run pip install ".[train]"')
+def progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True, markup=False, highlight=False, soft_wrap=True), transient=True)

@@ -1,30 +1,63 @@
 """A labelled text, and what is done with a set of them."""
 
+import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from zhailu.results import Entity
 from zhailu.tagging.manifest import Layer
+
+HELD_OUT_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
     text: str
     entities: tuple[Entity, ...]
+    labels: frozenset[str] | None = None
+    """The labels that were looked for in this text, if not all were. The others are neither right nor wrong."""
+    values: Mapping[str, tuple[str, ...]] | None = field(default=None, hash=False)
+    """A form's right values by field, where the data states them."""
+    place: str = field(default="", compare=False)
+    """Its file and line."""
+
+    def settles(self, label: str) -> bool:
+        return self.labels is None or label in self.labels
+
+
+def labels_of(examples: Iterable[Example]) -> set[str]:
+    return {entity.label for example in examples for entity in example.entities}
+
+
+def digest_of(examples: Iterable[Example]) -> str:
+    digest = hashlib.sha256()
+    for example in examples:
+        spans = [(entity.label, entity.start, entity.end) for entity in example.entities]
+        digest.update(ascii((example.text, spans, sorted(example.labels or ()))).encode())
+    return digest.hexdigest()
 
 
 def split_off(examples: Sequence[Example], share: float, *, seed: int) -> tuple[list[Example], list[Example]]:
     """The rest, and about `share` of the examples. Copies of one text stay on one side."""
     texts = list(dict.fromkeys(example.text for example in examples))
-    held = set(random.Random(seed).sample(texts, max(1, round(share * len(texts)))))
+    held = set(random.Random(seed).sample(texts, min(max(1, round(share * len(texts))), len(texts))))
     return [e for e in examples if e.text not in held], [e for e in examples if e.text in held]
 
 
-def assign_layers(examples: Sequence[Example]) -> tuple[Layer, ...]:
-    """As few layers as a greedy choice finds, such that labels which overlap anywhere are in different ones."""
-    counts = Counter(entity.label for example in examples for entity in example.entities)
+def split_three_ways(
+    examples: Sequence[Example], parts: tuple[int, int, int], *, seed: int
+) -> tuple[list[Example], list[Example], list[Example]]:
+    """Training, dev and test examples in these proportions."""
+    rest, test = split_off(examples, parts[2] / sum(parts), seed=seed)
+    return *split_off(rest, parts[1] / sum(parts[:2]), seed=seed), test
+
+
+def assign_layers(examples: Sequence[Example], existing: Sequence[Layer] = ()) -> tuple[Layer, ...]:
+    """`existing`, then as few new layers as a greedy choice finds that keep overlapping labels apart."""
+    placed = {label for layer in existing for label in layer.labels}
+    counts = Counter(entity.label for example in examples for entity in example.entities if entity.label not in placed)
     clashes: dict[str, set[str]] = defaultdict(set)
     for example in examples:
         for first, second in overlapping_pairs(example):
@@ -36,7 +69,8 @@ def assign_layers(examples: Sequence[Example]) -> tuple[Layer, ...]:
         if group is None:
             groups.append(group := [])
         group.append(label)
-    return tuple(Layer(name=f"layer{n}", labels=tuple(group)) for n, group in enumerate(groups, 1))
+    new = (Layer(name=f"layer{n}", labels=tuple(group)) for n, group in enumerate(groups, len(existing) + 1))
+    return (*existing, *new)
 
 
 def overlapping_pairs(example: Example) -> list[tuple[Entity, Entity]]:

@@ -6,6 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from zhailu.errors import UsageError
+
+
+def require_free(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UsageError("output-exists", f"{path}: already exists; give a new or empty folder")
+
 
 @contextmanager
 def whole_or_nothing(path: Path) -> Iterator[Path]:

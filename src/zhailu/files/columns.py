@@ -1,7 +1,7 @@
 """A row's cells to a record: the columns that hold its text, its id and its report time."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +13,10 @@ from zhailu.values.times import read_moment
 _ID_TITLES = ("ID", "警情编号", "接警编号", "接警单号", "案件编号", "编号", "序号")
 _SCIENTIFIC = re.compile(r"\d(\.\d+)?[Ee]\+(1\d|09)")
 _ROUNDED_ID = re.compile(r"[1-9]\d{5}(19|20)\d{7}000")
+
+
+class ColumnNeeded(ZhailuError):
+    titles: Sequence[str] = ()
 
 
 class MergedText(str):

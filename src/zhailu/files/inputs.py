@@ -14,12 +14,11 @@ from typing import BinaryIO
 from zhailu.errors import ZhailuError
 from zhailu.files.columns import Columns
 from zhailu.files.office import damaged, old_format, too_large
-from zhailu.files.text import decoded, not_text, unreadable, without_surrogates
+from zhailu.files.text import MAX_FILE_BYTES, decoded, not_text, unreadable, without_surrogates
 from zhailu.results import Record
 
 Reader = Callable[[BinaryIO, str, Columns], Iterator[Record]]
 
-MAX_FILE_BYTES = 200_000_000
 MAX_STREAMED_FILE_BYTES = 20_000_000_000
 
 # By name, so that a job imports only the libraries that its files need.
@@ -34,8 +33,9 @@ _READERS = {
     ".txt": "documents.read_txt",
     ".json": "json_records.read_json",
     ".jsonl": "json_records.read_json_lines",
+    ".parquet": "parquet.read_parquet",
 }
-_STREAMED = (".csv", ".tsv", ".jsonl")
+_STREAMED = (".csv", ".tsv", ".jsonl", ".parquet")
 _OLD = (".doc", ".wps", ".et", ".rtf")
 _PICTURES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp")
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx")

@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic_core import from_json, to_json
 
 from zhailu.errors import UsageError
-
-Line = dict[str, Any]
-"""A result, as `Result.to_dict` gives it."""
+from zhailu.results import Line
 
 _FAILURES_KEPT = 20
 
@@ -33,6 +30,12 @@ class Tally:
     @property
     def records(self) -> int:
         return self.read + self.failed
+
+    def add(self, other: "Tally") -> None:
+        self.read += other.read
+        self.failed += other.failed
+        self.to_review += other.to_review
+        self.first_failures = [*self.first_failures, *other.first_failures][:_FAILURES_KEPT]
 
     def count(self, line: Line) -> None:
         columns = line.get("columns", {})

@@ -26,7 +26,7 @@ def read_json_lines(stream: BinaryIO, name: str, columns: Columns) -> Iterator[R
                     )
                 # Files that were joined end to end have a byte-order mark in the middle.
                 if line := line.lstrip("\ufeff").strip():
-                    yield _record(_parsed(require_text(line, place), name, number), source, place, columns)
+                    yield item_record(_parsed(require_text(line, place), name, number), source, place, columns)
             except ZhailuError as error:
                 yield Record("", source=source, error=error)
 
@@ -39,7 +39,7 @@ def read_json(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record]
         arrays = [value for value in document.values() if isinstance(value, list)]
         document = arrays[0] if len(arrays) == 1 else document
     for number, item in enumerate(document if isinstance(document, list) else [document], 1):
-        yield _record(item, f"{name}#{number}", f"{name}, item {number}", columns)
+        yield item_record(item, f"{name}#{number}", f"{name}, item {number}", columns)
 
 
 def _parsed(text: str, name: str, first_line: int) -> Any:
@@ -53,7 +53,7 @@ def _parsed(text: str, name: str, first_line: int) -> Any:
         raise ZhailuError("broken-json", f"{name}, line {first_line}: JSON too deep, or a number too long") from None
 
 
-def _record(item: Any, source: str, place: str, columns: Columns) -> Record:
+def item_record(item: Any, source: str, place: str, columns: Columns) -> Record:
     if isinstance(item, str):
         return Record(without_surrogates(item), source=source)
     if not isinstance(item, dict):
@@ -77,7 +77,7 @@ def _record(item: Any, source: str, place: str, columns: Columns) -> Record:
 
 
 def _cell(value: str | float | None) -> Cell:
-    if value is None:
+    if value is None or value != value:  # NaN is how tables write an empty number.
         return ""
     if isinstance(value, str):
         return without_surrogates(value)

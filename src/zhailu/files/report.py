@@ -7,9 +7,10 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from zhailu.files.journal import Journal, Line
+from zhailu.files.journal import Journal
 from zhailu.files.sheet import doubtful_fields, status, way_out
 from zhailu.forms.definition import Form
+from zhailu.results import Line
 
 
 @dataclass(frozen=True, slots=True)

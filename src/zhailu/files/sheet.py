@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from zhailu.files.journal import Line, Tally
+from zhailu.files.journal import Tally
 from zhailu.forms.definition import Form
 from zhailu.forms.doubt import SURE_FROM
-from zhailu.results import Cell
+from zhailu.results import Cell, Line
 
 EXCEL_ROWS = 1_048_576
 EXCEL_CELL_UNITS = 32_767
@@ -22,11 +22,13 @@ _WAYS_OUT = {
     "file-too-large": "文件太大，请拆分",
     "record-too-long": "这条记录太长，请拆分",
     "not-text": "文字编码无法识别，请另存为 UTF-8",
-    "column-needed": "无法确定哪一列是正文，请用 --column 指定",
+    "column-needed": "无法确定哪一列是正文，请指定正文列（命令行用 --column）",
     "column-not-found": "找不到指定的列",
     "own-output": "这是以前的摘录结果，没有再读",
     "hidden-sheet": "隐藏的工作表没有读；需要的话请先取消隐藏",
     "no-records": "里面没有内容",
+    "bad-form": "现在的模型不能填写这张表单",
+    "ragged-row": "这一行比表头多出几格，请用 Excel 打开后另存为 .xlsx",
     "unknown-format": "不支持这种文件",
 }
 
@@ -36,12 +38,16 @@ def way_out(line: Line) -> str:
 
 
 def doubtful_fields(line: Line) -> set[str]:
+    if line.get("confirmed"):
+        return set()
     unsure = {name for name, values in line["fields"].items() if any(value["score"] < SURE_FROM for value in values)}
     return unsure | {note["field"] for note in line["notes"] if note["field"]}
 
 
 def status(line: Line) -> str:
-    return "失败" if "error" in line else "需复核" if line["needs_review"] else ""
+    return (
+        "失败" if "error" in line else "需复核" if line["needs_review"] else "已确认" if line.get("confirmed") else ""
+    )
 
 
 @dataclass(frozen=True)

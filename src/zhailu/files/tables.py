@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 from statistics import mean
 
 from zhailu.errors import ZhailuError
-from zhailu.files.columns import Columns, Layout
+from zhailu.files.columns import ColumnNeeded, Columns, Layout
 from zhailu.files.headers import chinese_length, filled, find_header, names_narrative, titles_of
 from zhailu.results import Cell, Record
 
@@ -76,4 +76,6 @@ def _narrative(titles: list[str], body: list[Sequence[Cell]], place: str, alone:
     if is_clear or (len(lengths) == 1 and alone):
         return best
     message = f"say which column holds the text with --column; the columns are {', '.join(titles)}"
-    raise ZhailuError("column-needed", f"{place}: {message}")
+    error = ColumnNeeded("column-needed", f"{place}: {message}")
+    error.titles = titles
+    raise error

@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
+from zhailu.files.office import too_large
+
+MAX_FILE_BYTES = 200_000_000
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "gb18030", "utf-16", "cp950"]
 _SAMPLE_BYTES = 200_000
@@ -45,6 +48,8 @@ def unreadable(place: str, error: OSError) -> ZhailuError:
 
 def read_text(path: Path) -> str:
     try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise too_large(str(path), "its size is", MAX_FILE_BYTES)
         with decoded(path.open("rb")) as file:
             return require_text(file.read(), str(path))
     except OSError as error:

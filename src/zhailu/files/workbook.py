@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from zhailu.files.journal import Journal
-from zhailu.files.sheet import EXCEL_ROWS, Sheet, doubtful_fields, fit, status, way_out
+from zhailu.files.sheet import EXCEL_ROWS, Sheet, doubtful_fields, fit, way_out
 from zhailu.forms.definition import Form
 from zhailu.results import Cell
 
@@ -81,7 +81,7 @@ def write_workbook(journal: Journal, form: Form, path: Path) -> None:
     for line in journal:
         formats = {column_of[name]: tinted for name in doubtful_fields(line)}
         formats[status_column + 1] = percent
-        if status(line):
+        if line["needs_review"]:
             formats[status_column] = failed if "error" in line else tinted
         results.add(sheet.row(line), formats)
         if "error" in line:

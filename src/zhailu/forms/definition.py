@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +25,8 @@ class Field(BaseModel):
     label: str
     kind: str = "text"
     many: bool = True
+    mention: str | None = None
+    """The label of the mentions that the workbench offers for it, if that is not `label`."""
     distinct_from: tuple[str, ...] = ()
     """Fields that a value of this one cannot also stand in."""
     agrees_with: tuple[str, ...] = ()
@@ -59,6 +61,9 @@ class Form(BaseModel):
             raise ValueError("two fields have the same column title")
         return self
 
+    def labels_outside(self, known: Container[str]) -> list[str]:
+        return [label for label in (*(field.label for field in self.fields.values()), *self.add) if label not in known]
+
     @cached_property
     def excluded(self) -> frozenset[str]:
         return frozenset(map(compact, self.exclude))
@@ -70,6 +75,12 @@ class Form(BaseModel):
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True))))
+
+
+def model_forms(labels: Container[str], files: Iterable[Path]) -> dict[str, Form]:
+    """The built-in forms that a model with these labels can fill, and those in its own files."""
+    built_in = [form for form in map(read_form, BUILT_IN.values()) if not form.labels_outside(labels)]
+    return {form.name: form for form in (*built_in, *map(read_form, files))}
 
 
 def read_form(path: Path) -> Form:

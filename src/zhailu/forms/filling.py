@@ -17,14 +17,17 @@ _VIETNAM = re.compile("越南|越$|vi.t ?nam", re.IGNORECASE)
 def fill_form(
     form: Form, spans: list[Entity], reported_at: datetime | None = None
 ) -> tuple[dict[str, list[Value]], list[Note]]:
-    labels = {field.label for field in form.fields.values()}
-    vietnamese = any(span.label in labels and _VIETNAM.match(span.text) for span in spans)
+    by_label: dict[str, list[Entity]] = {field.label: [] for field in form.fields.values()}
+    for span in spans:
+        if span.label in by_label:
+            by_label[span.label].append(span)
+    vietnamese = speaks_of_vietnam(span.text for own in by_label.values() for span in own)
     notes: list[Note] = []
     warnings: dict[tuple[str, int], tuple[str, str]] = {}
     found: dict[str, dict[str, Value]] = {name: {} for name in form.fields}
     for name, field in form.fields.items():
-        for span in spans:
-            if span.label != field.label or span.score < LOWEST_SCORE or _is_excluded(span, form):
+        for span in by_label[field.label]:
+            if span.score < LOWEST_SCORE or _is_excluded(span, form):
                 continue
             if (reading := read_value(field.kind, span.text, reported_at, vietnamese)) is None:
                 notes.append(Note("unreadable-value", name, f"“{span.text}”不是规范的{field.column}，未填入"))
@@ -43,15 +46,21 @@ def fill_form(
 
     fields = {}
     for name, field in form.fields.items():
+        if not found[name]:
+            continue
         values = sorted(found[name].values(), key=lambda value: value.start)
         if len(values) > 1 and not field.many:
             values = [_settle(values, name, field, notes)]
-        if values:
-            fields[name] = values
+        fields[name] = values
         for value in values:
             if warning := warnings.get((name, value.start)):
                 notes.append(Note(warning[0], name, f"{value.value}：{warning[1]}"))
     return fields, list(dict.fromkeys(notes))
+
+
+def speaks_of_vietnam(values: Iterable[str]) -> bool:
+    """School grades are then counted as they are there."""
+    return any(map(_VIETNAM.match, values))
 
 
 def _is_excluded(span: Entity, form: Form) -> bool:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Container, Iterable
-from dataclasses import replace
 
 from zhailu.forms.definition import Form
 from zhailu.results import Entity
@@ -38,7 +37,7 @@ def _widened(span: Entity, wholes: list[Entity], text: str) -> Entity:
     if not (touched := _touching(span, wholes)):
         return span
     start, end = min(span.start, touched[0].start), max(span.end, touched[-1].end)
-    return replace(span, text=text[start:end], start=start, end=end)
+    return Entity(span.label, text[start:end], start, end, span.score)
 
 
 def _new(found: list[Entity], spans: Iterable[Entity], label: str) -> list[Entity]:

@@ -9,13 +9,18 @@ from zhailu.errors import UsageError
 from zhailu.tagging.folder import MANIFEST, WEIGHTS, ModelFolder
 
 BUNDLED = Path(__file__).parent
+REHEARSAL = BUNDLED / "rehearsal.jsonl"
+
+
+def home() -> Path:
+    """This user's data folder."""
+    return Path(os.environ.get("ZHAILU_HOME") or user_data_path("zhailu", appauthor=False))
 
 
 def built_accurate() -> Path:
     """Where `accurate` is kept once built. Its name follows the weights, so an upgrade never runs an old build."""
-    home = Path(os.environ.get("ZHAILU_HOME") or user_data_path("zhailu", appauthor=False))
     parts = (ModelFolder(BUNDLED / name).manifest.sha256[WEIGHTS][:6] for name in ("accurate", "fast"))
-    return home / f"accurate-{''.join(parts)}"
+    return home() / f"accurate-{''.join(parts)}"
 
 
 def find_model(name: str | os.PathLike[str]) -> ModelFolder:

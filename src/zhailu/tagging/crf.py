@@ -47,7 +47,8 @@ class Chains:
 
     def previous(self, values: NDArray, opening: NDArray | int) -> NDArray:
         """Each token's predecessor's value, with `opening` before each chain."""
-        shifted = np.roll(values, 1, axis=0)
+        shifted = np.empty_like(values)
+        shifted[1:] = values[:-1]
         shifted[self.firsts] = opening
         return shifted
 
@@ -73,7 +74,7 @@ def best_path(emissions: Scores, transitions: Scores, chains: Chains) -> Ids:
 def path_scores(emissions: Scores, transitions: Scores, chains: Chains, tags: Ids) -> Scores:
     """The unnormalised log-probability of each chain's tags."""
     earned = emissions[np.arange(len(tags)), tags].astype(np.float64)
-    earned += transitions[chains.previous(tags, OUTSIDE), tags]
+    earned += _constrained(transitions)[chains.previous(tags, OUTSIDE), tags]
     return np.add.reduceat(earned, chains.firsts) + transitions[tags[chains.lasts], OUTSIDE]
 
 
@@ -100,8 +101,8 @@ class Posterior:
         for before, here in [(None, chains.opening), *steps]:
             if before:
                 forward[here] *= np.einsum("ni,ij->nj", forward[before], moves)
-            totals[here] = forward[here].sum(axis=1, keepdims=True)
-            forward[here] /= totals[here]
+            step = forward[here]
+            step /= np.add.reduce(step, axis=1, keepdims=True, out=totals[here])
         weights /= totals
 
         ends = chains.places[chains.lasts]
@@ -109,7 +110,7 @@ class Posterior:
         backward = np.empty_like(forward)
         backward[ends] = moves[:, OUTSIDE] / closing[:, None]
         for before, here in reversed(steps):
-            backward[before] = np.einsum("nj,ij->ni", weights[here] * backward[here], moves)
+            np.einsum("nj,ij->ni", weights[here] * backward[here], moves, out=backward[before])
 
         places = chains.places
         log_partition = np.add.reduceat((np.log(totals[places]) + peaks)[:, 0], chains.firsts) + np.log(closing)
@@ -129,10 +130,10 @@ class Posterior:
         """Each span of a path (first token, end, label), and the probability of exactly that span over all paths."""
         firsts, stops, labels = spans_of(tags)
         tokens, lasts, inside = np.arange(len(tags)), stops - 1, tags[firsts] + 1
-        factors = np.where(tags == OUTSIDE, 1.0, self.moves[np.roll(tags, 1), tags] * self.weights[tokens, tags])
+        factors = np.where(tags == OUTSIDE, 1.0, self.moves[tags[tokens - 1], tags] * self.weights[tokens, tags])
         factors[firsts] = self.forward[firsts, tags[firsts]]
         after = np.minimum(stops, len(tags) - 1)
         running_on = self.moves[tags[lasts], inside] * self.weights[after, inside] * self.backward[after, inside]
-        running_on[np.isin(lasts, self.chains.lasts)] = 0
+        running_on[self.chains.lasts[np.searchsorted(self.chains.lasts, lasts)] == lasts] = 0
         probabilities = np.multiply.reduceat(factors, firsts) * (self.backward[lasts, tags[lasts]] - running_on)
         return zip(firsts.tolist(), stops.tolist(), labels.tolist(), probabilities.clip(0, 1).tolist(), strict=True)

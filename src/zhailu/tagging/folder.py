@@ -65,6 +65,11 @@ class ModelFolder:
         """Users may edit these, so they have no checksum."""
         return sorted((self.path / FORMS).glob("*.toml"))
 
+    def form_folder_contents(self) -> dict[str, bytes]:
+        """The forms, and the word lists beside them."""
+        files = (path for path in sorted((self.path / FORMS).rglob("*")) if path.is_file())
+        return {path.relative_to(self.path / FORMS).as_posix(): path.read_bytes() for path in files}
+
     def damaged(self, name: str, cause: str) -> ZhailuError:
         return ZhailuError("model-damaged", f"{self.path / name}: damaged model ({cause}); copy the folder again")
 

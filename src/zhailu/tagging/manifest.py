@@ -1,5 +1,6 @@
 """What a model folder's `manifest.json` says."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Literal
 
@@ -7,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from zhailu.tagging.scheme import tag_count
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Settings(BaseModel):
@@ -26,13 +27,17 @@ class Layer(_Settings):
 
 
 class Architecture(_Settings):
-    encoder: Literal["bert", "compact"]
-    context: Literal["bigru", "bilstm", "none"]
+    encoder: Literal["bert", "word2vec", "compact"]
+    context: Literal["bigru", "bilstm", "cnn-lstm", "none"]
     context_layers: int = 1
     hidden: int = 128
     attention: bool = False
+    crf: bool = True
+    """Without one, each token's tag is learned alone, and transitions only say what is legal."""
     dropout: float = 0.1
     lora_rank: int = 32
+    frozen_layers: int = 0
+    """How many of BERT's lowest layers have no delta."""
     width: int = 192
     convolutions: int = 3
     pair_buckets: int = 65521
@@ -63,6 +68,15 @@ class Manifest(_Settings):
     """The network checksum of a second model, in a folder inside this one, whose scores count equally."""
     calibration: Calibration = Calibration()
     sha256: dict[str, str] = {}
+
+    def changed(self, **changes: Any) -> "Manifest":
+        """Unlike `model_copy`, this leaves behind what was cached."""
+        return Manifest(**{name: getattr(self, name) for name in Manifest.model_fields} | changes)
+
+    def layers_for(self, labels: Iterable[str]) -> list[Layer]:
+        """The layers that hold these labels, and those that give mentions."""
+        names = {self.layer_of[label].name for label in labels}
+        return [layer for layer in self.layers if layer.mentions or layer.name in names]
 
     @cached_property
     def layer_of(self) -> dict[str, Layer]:

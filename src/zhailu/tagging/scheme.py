@@ -1,5 +1,7 @@
 """BIO tags as numbers: 0 is O, and label `n` has B at `2n + 1` and I at `2n + 2`."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,6 +22,7 @@ def is_inside(tags: Ids) -> NDArray[np.bool_]:
     return (tags > OUTSIDE) & (tags % 2 == 0)
 
 
+@cache
 def legal_transitions(tags: int) -> NDArray[np.bool_]:
     """`[before, after]`: an I tag follows only its own label's B or I."""
     before, after = np.indices((tags, tags))

@@ -25,16 +25,16 @@ class Tokens:
 
     def characters(self, first: int, stop: int) -> tuple[int, int]:
         """Where tokens `first:stop` stand in the text, without blanks at either end but with a last accent."""
-        while first < stop and SPACE <= self.ids[first] <= UNDERLINE:
+        while first < stop and SPACE <= self.ids.item(first) <= UNDERLINE:
             first += 1
-        while first < stop and SPACE <= self.ids[stop - 1] <= UNDERLINE:
+        while first < stop and SPACE <= self.ids.item(stop - 1) <= UNDERLINE:
             stop -= 1
         if first == stop:
             return 0, 0
-        end = int(self.offsets[stop - 1]) + 1
+        end = self.offsets.item(stop - 1) + 1
         while end < len(self.text) and unicodedata.category(self.text[end]) == "Mn":
             end += 1
-        return int(self.offsets[first]), end
+        return self.offsets.item(first), end
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The tokens of characters `start:end`."""

@@ -28,13 +28,15 @@ class Window:
     keep_start: int
     keep_end: int
 
-    def framed(self, ids: Ids, subject: Ids) -> tuple[Ids, int]:
-        """The network's input, and what to add to a token's number to find it there.
+    def framed(self, ids: Ids, subject: Ids) -> tuple[Ids, slice]:
+        """The network's input, and where the tokens that count stand in it.
 
         A later window opens with the name of the record's subject, so that it can tell them from other people.
         """
         lead = [OPENING] if self.start == 0 else [OPENING, *subject[:MAX_SUBJECT], CLOSING]
-        return np.concatenate((lead, ids[self.start : self.end], [CLOSING])), len(lead) - self.start
+        shift = len(lead) - self.start
+        kept = slice(self.keep_start + shift, self.keep_end + shift)
+        return np.concatenate((lead, ids[self.start : self.end], [CLOSING])), kept
 
 
 def cut_windows(tokens: Tokens, size: int) -> list[Window]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from zhailu.batching import in_batches
 from zhailu.tagging.crf import Chains, Posterior
 from zhailu.tagging.manifest import Layer
-from zhailu.tagging.tagger import Tagger, in_batches
+from zhailu.tagging.tagger import Tagger
 from zhailu.training.loss import Target
 from zhailu.training.samples import Sample
 
@@ -22,7 +23,7 @@ def taught(samples: Iterable[Sample], teacher: Tagger, layers: Sequence[Layer]) 
                 scores = emissions[sample.start : sample.end, teacher.manifest.columns[layer.name]]
                 posterior = Posterior.of(scores, teacher.transitions[layer.name], chain)
                 tags, transitions = posterior.tag_probabilities(), posterior.transition_counts()
-                if own := targets.get(layer.name):
+                if (own := targets.get(layer.name)) and own.transitions is not None:
                     tags, transitions = (tags + own.tags) / 2, (transitions + own.transitions) / 2
                 targets[layer.name] = Target(tags.astype(np.float16), transitions.astype(np.float32))
             yield replace(sample, targets=targets)

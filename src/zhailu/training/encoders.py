@@ -1,5 +1,6 @@
 """Encoders: token ids to a vector a token. `mask` is None when no row is padded."""
 
+import re
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from zhailu.tagging.manifest import Architecture
-from zhailu.tagging.vocabulary import PADDING, RARE_HAN, SPECIAL_ROWS
+from zhailu.tagging.vocabulary import PADDING, RARE_HAN, SPACE, SPECIAL_ROWS, UNDERLINE
 
 _PAIR_WIDTH = 48
 _PAIR_HASH = 10007
@@ -29,19 +30,44 @@ class BertEncoder(nn.Module):
 
     def __init__(self, bert: Any, architecture: Architecture) -> None:
         super().__init__()
-        linear = [name for name, module in bert.named_modules() if isinstance(module, nn.Linear)]
+        self._frozen = frozen = {str(layer) for layer in range(architecture.frozen_layers)}
+        linear = [
+            name
+            for name, module in bert.named_modules()
+            if isinstance(module, nn.Linear) and frozen.isdisjoint(re.findall(r"layers?\.(\d+)", name))
+        ]
         rank = architecture.lora_rank
         self.bert: Any = inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=linear), bert)
         for module in self.bert.modules():
             if isinstance(module, LoraLayer):
                 module.cast_input_dtype_enabled = False  # Autocast would only convert it back.
+        for name, module in list(self.bert.named_modules()):
+            if name.endswith("output") and hasattr(module, "dropout"):
+                module.dropout = ChannelDropout(architecture.dropout)
+            elif name == "embeddings":
+                module.dropout = nn.Dropout(architecture.dropout)
         self.special = nn.Embedding(SPECIAL_ROWS + 1, bert.get_input_embeddings().embedding_dim, padding_idx=-1)
         nn.init.zeros_(self.special.weight)
         self.width: int = bert.config.hidden_size
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
-        vectors = self.bert.get_input_embeddings()(ids) + self.special(ids.clamp(max=SPECIAL_ROWS))
+        special = self.special(ids.clamp(max=SPECIAL_ROWS))
+        if self.training and self._frozen and not ((ids >= SPACE) & (ids <= UNDERLINE)).any():
+            special = special.detach()  # The backward pass can then stop above the frozen layers.
+        vectors = self.bert.get_input_embeddings()(ids) + special
         return self.bert(inputs_embeds=vectors, attention_mask=mask)[0]
+
+
+class Word2vecEncoder(nn.Module):
+    """A vector a character, whatever its context."""
+
+    def __init__(self, rows: int, architecture: Architecture) -> None:
+        super().__init__()
+        self.width = architecture.width
+        self.characters = nn.Embedding(rows, self.width)
+
+    def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
+        return self.characters(_partly_unknown(ids) if self.training else ids)
 
 
 class CompactEncoder(nn.Module):
@@ -67,23 +93,30 @@ class CompactEncoder(nn.Module):
             self.characters.weight[:, : components.shape[1]] = components / components.std()
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> Tensor:
-        if self.training:
-            ids = ids.masked_fill((torch.rand(ids.shape) < 0.02) & (ids >= SPECIAL_ROWS), RARE_HAN)
+        ids = _partly_unknown(ids) if self.training else ids
         following = functional.pad(ids[:, 1:], (0, 1), value=PADDING)
         pairs = self.pairs((ids * _PAIR_HASH + following) % self.pairs.num_embeddings)
         if self.training:
             pairs = pairs * functional.dropout(torch.ones_like(pairs[..., :1]), 0.3)
-        vectors = self.mix(self.dropout(torch.cat((self.characters(ids), _before(pairs), pairs), dim=-1)))
+        vectors = self.mix(
+            self.dropout(torch.cat((self.characters(ids), functional.pad(pairs, (0, 0, 1, 0))[:, :-1], pairs), dim=-1))
+        )
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
-            seen = vectors if mask is None else vectors * mask[..., None]
-            change = convolution(torch.cat((_before(seen), seen, _after(seen)), dim=-1)).relu()
+            change = convolution(with_neighbours(vectors, mask)).relu()
             vectors = norm(vectors + self.dropout(change))
         return vectors
 
 
-def _before(vectors: Tensor) -> Tensor:
-    return torch.cat((torch.zeros_like(vectors[:, :1]), vectors[:, :-1]), dim=1)
+Encoder = BertEncoder | Word2vecEncoder | CompactEncoder
 
 
-def _after(vectors: Tensor) -> Tensor:
-    return torch.cat((vectors[:, 1:], torch.zeros_like(vectors[:, :1])), dim=1)
+def with_neighbours(vectors: Tensor, mask: Tensor | None) -> Tensor:
+    """What a convolution of width three reads."""
+    seen = vectors if mask is None else vectors * mask[..., None]
+    padded = functional.pad(seen, (0, 0, 1, 1))
+    return torch.cat((padded[:, :-2], seen, padded[:, 2:]), dim=-1)
+
+
+def _partly_unknown(ids: Tensor) -> Tensor:
+    """Teaches the network what to do with a character that it has no vector for."""
+    return ids.masked_fill((torch.rand(ids.shape, device=ids.device) < 0.02) & (ids >= SPECIAL_ROWS), RARE_HAN)

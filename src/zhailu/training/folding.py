@@ -39,7 +39,7 @@ def build_vocabulary(known: Container[str]) -> Vocabulary:
         category = unicodedata.category(character)
         if category in ("Cn", "Cs"):
             continue
-        folded = _fold(character)
+        folded = fold(character)
         if folded in _BLANK_ROWS:
             special[_BLANK_ROWS[folded]] += character
         elif category in _INVISIBLE:
@@ -56,7 +56,7 @@ def build_vocabulary(known: Container[str]) -> Vocabulary:
     return Vocabulary([*special, *rows.values()], ignored)
 
 
-def _fold(character: str) -> str:
+def fold(character: str) -> str:
     plain = unicodedata.normalize("NFKC", character).lower()
     base = unicodedata.normalize("NFD", plain)[0]
     if base.isascii() and base.isalpha():

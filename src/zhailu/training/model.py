@@ -1,19 +1,21 @@
 """A model in training: its manifest, vocabulary and torch network."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from zhailu.batching import in_batches
 from zhailu.tagging.crf import Scores
 from zhailu.tagging.manifest import Architecture, Layer, Manifest
-from zhailu.tagging.tagger import Tagger, in_batches
+from zhailu.tagging.tagger import Tagger
 from zhailu.tagging.vocabulary import PADDING, Ids, Vocabulary
 from zhailu.tagging.windows import FRAME
+from zhailu.training.device import DEVICE, HAS_BF16
 from zhailu.training.encoders import BertEncoder, CompactEncoder
 from zhailu.training.network import Network
 from zhailu.training.pretrained import Pretrained
@@ -33,7 +35,7 @@ class Model:
         if architecture.encoder == "bert":
             positions = pretrained.bert.config.max_position_embeddings - 2  # RoBERTa keeps two for itself.
             window = min(manifest.window, max(n for n in range(positions) if padded_length(n) <= positions) - FRAME)
-            manifest = manifest.model_copy(update={"base": pretrained.base, "window": window})
+            manifest = manifest.changed(base=pretrained.base, window=window)
             encoder = BertEncoder(pretrained.bert, architecture)
         else:
             encoder = CompactEncoder(len(pretrained.vocabulary.rows), architecture)
@@ -45,21 +47,29 @@ class Model:
         ids = np.full((len(windows), padded_length(max(map(len, windows)))), PADDING)
         for row, window in zip(ids, windows, strict=True):
             row[: len(window)] = window
-        with torch.autocast("cpu", dtype=torch.bfloat16, enabled=_has_bf16()):
-            return self.network(torch.from_numpy(ids), torch.from_numpy(ids != PADDING))
+        tokens = torch.as_tensor(ids, device=self.network.output.weight.device)
+        with torch.autocast(DEVICE.type, dtype=torch.bfloat16, enabled=HAS_BF16):
+            return self.network(tokens, tokens != PADDING)
 
     def transitions(self) -> dict[str, Scores]:
         tables = zip(self.manifest.layers, self.network.transitions, strict=True)
-        return {layer.name: table.detach().numpy().copy() for layer, table in tables}
+        return {layer.name: table.numpy(force=True).copy() for layer, table in tables}
 
     def trainable(self) -> dict[str, Tensor]:
         return {name: weights for name, weights in self.network.named_parameters() if weights.requires_grad}
 
+    def fingerprint(self) -> bytes:
+        digest = hashlib.sha256()
+        for weights in self.trainable().values():
+            digest.update(weights.numpy(force=True).tobytes())
+        return digest.digest()
+
     @contextmanager
-    def frozen_weights_in_bf16(self) -> Iterator[None]:
-        """Spares autocast from converting the same unchanging weights at every step."""
+    def on_device(self) -> Iterator[None]:
+        """Frozen weights are held in bf16 meanwhile, which spares autocast from converting them at every step."""
+        self.network.to(DEVICE)
         linear = [module for module in self.network.modules() if isinstance(module, nn.Linear)]
-        exact = {module: module.weight.data for module in linear if _has_bf16() and not module.weight.requires_grad}
+        exact = {module: module.weight.data for module in linear if HAS_BF16 and not module.weight.requires_grad}
         for module, weights in exact.items():
             module.weight.data = weights.bfloat16()
         try:
@@ -67,6 +77,7 @@ class Model:
         finally:
             for module, weights in exact.items():
                 module.weight.data = weights
+            self.network.cpu()
 
     def tagger(self) -> Tagger:
         return Tagger(self.manifest, self.vocabulary, self.transitions(), self._predict)
@@ -77,12 +88,5 @@ class Model:
         found: dict[int, Scores] = {}
         by_length = sorted(range(len(windows)), key=lambda n: len(windows[n]))
         for batch in in_batches(by_length, lambda n: len(windows[n]), limit=1500):
-            found.update(zip(batch, self.emissions([windows[n] for n in batch]).numpy(), strict=True))
+            found.update(zip(batch, self.emissions([windows[n] for n in batch]).numpy(force=True), strict=True))
         return [found[n][: len(window)] for n, window in enumerate(windows)]
-
-
-@cache
-def _has_bf16() -> bool:
-    """Without these instructions bf16 is far slower than fp32."""
-    capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))

@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from zhailu.tagging.manifest import Manifest
 from zhailu.tagging.scheme import tag_count
-from zhailu.training.encoders import BertEncoder, ChannelDropout, CompactEncoder
+from zhailu.training.device import DEVICE
+from zhailu.training.encoders import ChannelDropout, Encoder, with_neighbours
 
 _RECURRENT: dict[str, type[nn.GRU | nn.LSTM]] = {"bigru": nn.GRU, "bilstm": nn.LSTM}
 _HEADS = 4
@@ -39,8 +40,21 @@ def _reverse(vectors: Tensor, mask: Tensor | None) -> Tensor:
     if mask is None:
         return vectors.flip(1)
     rows, steps = mask.shape
-    places = (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(steps)) % steps + steps * torch.arange(rows)[:, None]
+    row, step = torch.arange(rows, device=mask.device), torch.arange(steps, device=mask.device)
+    places = (mask.sum(dim=1, keepdim=True) - 1 - step) % steps + steps * row[:, None]
     return vectors.flatten(0, 1).index_select(0, places.flatten()).view(vectors.shape)
+
+
+class ConvolutionThenLstm(nn.Module):
+    """The first paper's baseline: a convolution of width three, and an LSTM that reads forwards only."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.convolution = nn.Linear(3 * width, hidden)
+        self.ahead = nn.LSTM(hidden, hidden, batch_first=True)
+
+    def forward(self, vectors: Tensor, mask: Tensor | None) -> Tensor:
+        return self.ahead(self.convolution(with_neighbours(vectors, mask)).relu())[0]
 
 
 class SelfAttention(nn.Module):
@@ -64,14 +78,18 @@ class SelfAttention(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: BertEncoder | CompactEncoder, manifest: Manifest) -> None:
+    def __init__(self, encoder: Encoder, manifest: Manifest) -> None:
         super().__init__()
         architecture, width = manifest.architecture, encoder.width
         self.encoder = encoder
         self.dropout = ChannelDropout(architecture.dropout)
         self.context = nn.ModuleList()
         if architecture.context != "none":
-            self.context.append(Bidirectional(architecture.context, width, architecture.hidden))
+            self.context.append(
+                ConvolutionThenLstm(width, 2 * architecture.hidden)
+                if architecture.context == "cnn-lstm"
+                else Bidirectional(architecture.context, width, architecture.hidden)
+            )
             width = 2 * architecture.hidden
         if architecture.attention:
             self.context.append(SelfAttention(width))
@@ -93,5 +111,5 @@ class Network(nn.Module):
             vectors = part(self.dropout(vectors), mask)
         for part in self.more_context:
             vectors = vectors + part(self.dropout(vectors), mask)
-        with torch.autocast("cpu", enabled=False):  # bf16 is too coarse for the CRF.
+        with torch.autocast(DEVICE.type, enabled=False):  # bf16 is too coarse for the CRF.
             return self.output(self.dropout(vectors).float())

@@ -15,7 +15,7 @@ from zhailu.training.folding import build_vocabulary
 
 BERT = "google-bert/bert-base-chinese"
 
-# Random masks are slow on a CPU, and a low-rank delta does not need them.
+# Full random masks are slow on a CPU; the encoder puts cheaper ones in their place.
 _NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
 # torch's fused attention is several times slower than plain products on a CPU in bf16.
 _ATTENTION = "eager"
@@ -28,15 +28,15 @@ class Pretrained:
     base: BaseWeights
 
 
-def load_pretrained(name: str, vocabulary: Vocabulary | None = None) -> Pretrained:
+def load_pretrained(name: str, vocabulary: Vocabulary | None = None, *, download: bool = True) -> Pretrained:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        config = transformers.AutoConfig.from_pretrained(name)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, local_files_only=not download)
+        config = transformers.AutoConfig.from_pretrained(name, local_files_only=not download)
         config.update(_NO_DROPOUT)
         bert = transformers.AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, attn_implementation=_ATTENTION
+            name, config=config, dtype=torch.float32, attn_implementation=_ATTENTION, local_files_only=not download
         )
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]

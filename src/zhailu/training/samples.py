@@ -25,11 +25,12 @@ class Sample:
 
 
 def make_samples(
-    examples: Iterable[Example], layers: Sequence[Layer], manifest: Manifest, vocabulary: Vocabulary
+    examples: Iterable[Example], taught: Sequence[Layer], manifest: Manifest, vocabulary: Vocabulary
 ) -> Iterator[Sample]:
-    """`layers` are those that the examples label completely."""
-    subjects = {layer.subject for layer in layers}
+    """An example teaches those of `taught` in which it settles a label."""
+    subjects = {layer.subject for layer in manifest.layers}
     for example in examples:
+        layers = [layer for layer in taught if any(map(example.settles, layer.labels))]
         tokens = vocabulary.encode(example.text)
         tags = [_tags(example, tokens, layer) for layer in layers]
         may_cut = np.ones(len(tokens.ids) + 1, dtype=bool)
@@ -43,12 +44,19 @@ def make_samples(
             cuts = window.start + np.flatnonzero(may_cut[window.start : window.end + 1])
             if len(cuts) > 1:
                 start, end = int(cuts[0]), int(cuts[-1])
-                ids, shift = window.framed(tokens.ids, tokens.ids[first:stop])
+                ids, kept = window.framed(tokens.ids, tokens.ids[first:stop])
+                shift = kept.start - window.keep_start
                 targets = {
-                    layer.name: Target.labelled(path[start:end], tag_count(len(layer.labels)))
+                    layer.name: _target(example, layer, path[start:end])
                     for layer, path in zip(layers, tags, strict=True)
                 }
                 yield Sample(ids, start + shift, end + shift, targets)
+
+
+def _target(example: Example, layer: Layer, tags: Ids) -> Target:
+    count = tag_count(len(layer.labels))
+    unsought = [begin_tag(n) + k for n, label in enumerate(layer.labels) if not example.settles(label) for k in (0, 1)]
+    return Target.partly_labelled(tags, count, unsought) if unsought else Target.labelled(tags, count)
 
 
 def _tags(example: Example, tokens: Tokens, layer: Layer) -> Ids:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import safetensors.torch
 
-from zhailu.errors import UsageError, ZhailuError
-from zhailu.files.atomic import whole_or_nothing
+from zhailu.errors import ZhailuError
+from zhailu.files.atomic import require_free, whole_or_nothing
 from zhailu.tagging.folder import (
     CARD,
     COMPANION,
@@ -21,16 +21,12 @@ from zhailu.tagging.folder import (
     WEIGHTS,
     ModelFolder,
 )
-from zhailu.training.encoders import BertEncoder, CompactEncoder
+from zhailu.tagging.manifest import FORMAT_VERSION
+from zhailu.training.encoders import BertEncoder, CompactEncoder, Word2vecEncoder
 from zhailu.training.export import export_onnx
 from zhailu.training.model import Model
 from zhailu.training.network import Network
 from zhailu.training.pretrained import blank_bert, load_pretrained
-
-
-def require_free(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UsageError("output-exists", f"{path}: already exists; a model is only written to a new or empty folder")
 
 
 def save_model(
@@ -38,7 +34,7 @@ def save_model(
     path: Path,
     *,
     card: str,
-    forms: Mapping[str, str] | None = None,
+    forms: Mapping[str, bytes] | None = None,
     delta_only: bool = False,
     companion: ModelFolder | None = None,
 ) -> None:
@@ -55,10 +51,11 @@ def save_model(
     if not delta_only:
         files[NETWORK] = export_onnx(model.network)
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    stated = {"sha256": hashes, "companion": companion and companion.manifest.sha256[NETWORK]}
-    files[MANIFEST] = model.manifest.model_copy(update=stated).model_dump_json(indent=1).encode() + b"\n"
+    inside = companion and companion.manifest.sha256[NETWORK]
+    manifest = model.manifest.changed(format_version=FORMAT_VERSION, sha256=hashes, companion=inside)
+    files[MANIFEST] = manifest.model_dump_json(indent=1).encode() + b"\n"
     files[CARD] = card.encode()
-    files.update({f"{FORMS}/{name}.toml": text.encode() for name, text in (forms or {}).items()})
+    files.update({f"{FORMS}/{name}": content for name, content in (forms or {}).items()})
     with whole_or_nothing(path) as draft:
         for name, content in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -69,22 +66,23 @@ def save_model(
 
 def load_model(folder: ModelFolder) -> Model:
     manifest, vocabulary = folder.manifest, folder.vocabulary()
+    plain = CompactEncoder if manifest.architecture.encoder == "compact" else Word2vecEncoder
     encoder = (
         BertEncoder(blank_bert(manifest.base), manifest.architecture)
         if manifest.base
-        else CompactEncoder(len(vocabulary.rows), manifest.architecture)
+        else plain(len(vocabulary.rows), manifest.architecture)
     )
     model = Model(manifest, vocabulary, Network(encoder, manifest))
     model.network.load_state_dict(safetensors.torch.load(folder.read(WEIGHTS)))
     return model
 
 
-def load_delta(folder: ModelFolder, base: str | None = None) -> Model:
+def load_delta(folder: ModelFolder, base: str | None = None, *, download: bool = True) -> Model:
     """`base` is another name or folder for the encoder that the delta was trained on."""
     manifest = folder.manifest
     if manifest.base is None:
         raise folder.damaged(MANIFEST, "it names no base encoder")
-    pretrained = load_pretrained(base or manifest.base.name, folder.vocabulary())
+    pretrained = load_pretrained(base or manifest.base.name, folder.vocabulary(), download=download)
     if pretrained.base.sha256 != manifest.base.sha256:
         raise ZhailuError("wrong-encoder", f"{pretrained.base.name}: these are not the weights of {manifest.base.name}")
     network = Network(BertEncoder(pretrained.bert, manifest.architecture), manifest)

@@ -15,6 +15,7 @@ _LEVELS = ("province", "city", "county")
 _COUNTY_TYPES = ("县", "自治县", "县级市", "林区")
 _LONGEST_NAME = 16
 _AUTONOMY = re.compile(f"(?<=..)(?:(?:{'|'.join(CHINESE_GROUPS)}|各)族?)*自治(?=.$)")
+_ROAD = re.compile("[东南西北中]?(路|街(?!道)|大道|大街)|场")
 # Real districts whose names are also everyday words.
 _COMMON_WORDS = re.compile("(?:老城|港口|海港|站前|铁东|铁西|工农|前进|沿江|沿滩|矿|郊|城|东|西)区")
 
@@ -38,10 +39,9 @@ def _narrow(text: str, within: set[Division]) -> set[Division]:
     """
     whole, short = _index()
     for length in range(min(len(text), _LONGEST_NAME), 1, -1):
-        name, rest = text[:length], text[length:]
-        if re.match("[东南西北中]?(路|街(?!道)|大道|大街)|场", rest) or (
-            () in within and _COMMON_WORDS.fullmatch(name)
-        ):
+        if (name := text[:length]) not in whole and name not in short:
+            continue
+        if _ROAD.match(rest := text[length:]) or (() in within and _COMMON_WORDS.fullmatch(name)):
             continue
         if found := _inside(whole.get(name, ()), within):
             return _narrow(rest, found)

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import cache
 
-from babel import Locale
-
 from zhailu.values.reading import Reading, compact
 
 _OTHER_NAMES = {
@@ -38,6 +36,8 @@ def _key(name: str) -> str:
 
 @cache
 def _names() -> dict[str, str]:
+    from babel import Locale  # An incident has no use for it.
+
     chinese = Locale("zh").territories
     names = {
         _key(name): chinese[code]

@@ -2,15 +2,13 @@
 
 import re
 
-import phonenumbers
-
 from zhailu.values.numerals import spoken_digits
 from zhailu.values.reading import Reading, compact
 
 _NUMBER = re.compile(r"(\+?\d{5,17})(?:(?:转|分机|EXT|#)(\d{1,6}))?")
 _SEPARATORS = re.compile("[-‐–—().,、·…杠]")
-# A landline without its area code, and Vietnam's mobiles from before 2018.
-_ALSO_USUAL = re.compile(r"[2-9]\d{6,7}|(?:0|\+?84)1[2689]\d{8}")
+# Chinese mobiles, a landline without its area code, and Vietnam's mobiles from before 2018.
+_USUAL = re.compile(r"1[3-9]\d{9}|[2-9]\d{6,7}|(?:0|\+?84)1[2689]\d{8}")
 
 
 def read_phone(text: str) -> Reading | None:
@@ -22,10 +20,12 @@ def read_phone(text: str) -> Reading | None:
 
 
 def _is_usual(digits: str) -> bool:
-    return bool(_ALSO_USUAL.fullmatch(digits)) or any(_is_valid(digits, region) for region in ("CN", "VN"))
+    return bool(_USUAL.fullmatch(digits)) or any(_is_valid(digits, region) for region in ("CN", "VN"))
 
 
 def _is_valid(digits: str, region: str) -> bool:
+    import phonenumbers  # Slow to import, and a Chinese mobile has no use for it.
+
     try:
         return phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
     except phonenumbers.NumberParseException:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from opencc import OpenCC
 
@@ -24,6 +25,7 @@ def as_written(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _UNSEEN.sub("", text)).split())
 
 
+@lru_cache(maxsize=64)  # A value is asked for several times in a row.
 def plain(text: str) -> str:
     """Simplified, half-width and upper case, for matching."""
     text = unicodedata.normalize("NFKC", as_written(text).replace("_", " ")).upper()

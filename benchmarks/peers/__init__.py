@@ -1,0 +1,1 @@
+"""Other tools, to be timed beside zhailu."""

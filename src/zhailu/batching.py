@@ -1,0 +1,56 @@
+"""Working through a stream in batches, with level memory."""
+
+import gc
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_BATCH_ITEMS = 512
+_AHEAD = 2
+
+
+def in_batches(items: Iterable[Item], length: Callable[[Item], int], limit: int = 16_000) -> Iterator[list[Item]]:
+    """Batches large enough to decode quickly and small enough to keep memory flat."""
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += length(item)
+        if characters >= limit or len(batch) >= _BATCH_ITEMS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def tune_interpreter() -> None:
+    """For a process that is zhailu's own.
+
+    A worker needs the interpreter's lock for a moment between windows, and by default waits 5 ms for it. And results
+    hold no cycles, so the collector need seldom look.
+    """
+    sys.setswitchinterval(0.0001)
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def worked_ahead(work: Callable[[Item], Outcome], items: Iterator[Item]) -> Iterator[tuple[Item, Outcome]]:
+    """In order. The next items are worked on while the caller uses this one; a lone item needs no thread."""
+    first = list(islice(items, 2))
+    if len(first) < 2:
+        yield from ((item, work(item)) for item in first)
+        return
+    begun: deque[tuple[Item, Future[Outcome]]] = deque()
+    with ThreadPoolExecutor(_AHEAD, thread_name_prefix="zhailu") as pool:
+        for item in chain(first, items):
+            begun.append((item, pool.submit(work, item)))
+            if len(begun) > _AHEAD:
+                done, outcome = begun.popleft()
+                yield done, outcome.result()
+        yield from ((done, outcome.result()) for done, outcome in begun)

@@ -1,0 +1,20 @@
+"""The optional parts of an installation."""
+
+from importlib.util import find_spec
+
+from zhailu.errors import UsageError
+
+_MODULES = {
+    "train": ("torch", "transformers", "peft", "onnx", "tomli_w", "gensim", "matplotlib"),
+    "cluster": ("ray", "pyarrow"),
+}
+
+
+def has_extra(name: str) -> bool:
+    return all(map(find_spec, _MODULES[name]))
+
+
+def require_extra(name: str) -> None:
+    if not has_extra(name):
+        advice = f'in zhailu\'s folder, run pip install ".[{name}]"'
+        raise UsageError("extra-needed", f"this needs the {name} extra: {advice}")

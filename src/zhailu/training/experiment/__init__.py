@@ -1,0 +1,1 @@
+"""Comparing models on one data set, as the papers do."""

@@ -1,0 +1,1 @@
+"""`zhailu serve`: the page where clerks check and correct, what it stores, and the HTTP API."""
