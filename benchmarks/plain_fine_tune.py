@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -25,7 +26,7 @@ BATCH = 16
 UNSCORED = -100
 
 
-def main(train: Path, test: Path, epochs: int = 8) -> None:
+def main(train: Path, test: Path, epochs: int = 5) -> None:
     started = time.perf_counter()
     torch.manual_seed(0)
     training = read_examples(train)
@@ -38,7 +39,8 @@ def main(train: Path, test: Path, epochs: int = 8) -> None:
 
     def scores(batch: Sequence[Example]) -> Sequence[torch.Tensor]:
         rows = [["[CLS]", *example.text.lower()[:510], "[SEP]"] for example in batch]
-        inputs = tokenizer.pad({"input_ids": list(map(tokenizer.convert_tokens_to_ids, rows))}, return_tensors="pt")
+        ids: list[Any] = list(map(tokenizer.convert_tokens_to_ids, rows))
+        inputs = tokenizer.pad({"input_ids": ids}, return_tensors="pt")
         return model(**inputs).logits[:, 1:].split(sizes, dim=-1)
 
     steps = epochs * -(-len(training) // BATCH)

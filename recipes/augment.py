@@ -8,7 +8,7 @@ from random import Random
 
 from recipes import layout
 from recipes.corpora import read_corpus
-from recipes.markup import Piece, Pieces, read_records, to_example
+from recipes.markup import Piece, Pieces, read_records, text_of, to_example
 from recipes.noise import add_noise
 from recipes.swapping import Swapper
 from zhailu.corpus.examples import Example
@@ -77,6 +77,11 @@ class Augmenter:
     def short_reports(self, count: int) -> Iterator[Example]:
         reports = list(filter(None, map(layout.opening_report, self._records["incident"])))
         return (to_example(self._varied(pieces, "incident")) for pieces in self._rng.choices(reports, k=count))
+
+    def one_liners(self, count: int) -> Iterator[Example]:
+        brief = [pieces for pieces in self._records["incident"] if len(text_of(pieces)) <= 40]
+        for pieces in self._rng.choices(brief, k=count):
+            yield to_example(self._varied(pieces, "incident") if self._rng.random() < 0.7 else pieces)
 
     def _passage(self) -> Pieces:
         rng = self._rng

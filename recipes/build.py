@@ -47,7 +47,7 @@ def build(
         model = reader()
         for schedule in stages.TEACHER_SCHEDULES:
             stages.train_teacher(model, corpora, progress, schedule)
-        return model
+        return stages.finish_teacher(model, corpora, progress)
 
     def student() -> Model:
         model = Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES["compact"], LAYERS)

@@ -96,6 +96,21 @@ def train_teacher(model: Model, corpora: Path, progress: Progress, schedule: Sch
     return model
 
 
+def finish_teacher(model: Model, corpora: Path, progress: Progress) -> Model:
+    """A short, gentle pass that dwells on the longest and the shortest records."""
+    rng = Random(6)
+    material, augmenter = Material(model, corpora, rng), Augmenter(corpora, rng)
+    samples = [
+        *material.fictional(augmenter, unchanged=0.4, incident=0.35, transcript=0.15),
+        *material.samples(augmenter.long_transcripts(110), KINDS, ROLES["transcript"]),
+        *material.samples(augmenter.one_liners(1000), KINDS, ROLES["incident"]),
+        *material.samples(augmenter.news(0.08, swapped=0.0), *NEWS),
+    ]
+    schedule = Schedule(epochs=1, batch_tokens=1536, encoder_rate=2e-4, head_rate=4e-4, crf_rate=3e-3, seed=6)
+    fit(model, lambda _: samples, dev_score(corpora, progress), schedule, progress)
+    return model
+
+
 def write_lessons(model: Model, teacher: Tagger, corpora: Path) -> list[Sample]:
     """The teacher's view of real text, on the layers that nobody labelled there, and of augmented text."""
     rng = Random(2)
@@ -130,13 +145,14 @@ def train_student(model: Model, lessons: list[Sample], corpora: Path, progress: 
 
 
 def finish_student(model: Model, lessons: list[Sample], corpora: Path, progress: Progress) -> Model:
-    """A short, gentle pass that dwells on the longest and the shortest records."""
+    """As for the teacher."""
     rng = Random(5)
     material, augmenter = Material(model, corpora, rng), Augmenter(corpora, rng)
     samples = [
         *material.fictional(augmenter, unchanged=0.1, incident=1, transcript=0.6),
         *material.samples(augmenter.long_transcripts(1300), KINDS, ROLES["transcript"]),
         *material.samples(augmenter.short_reports(1200), KINDS, ROLES["incident"]),
+        *material.samples(augmenter.one_liners(2500), KINDS, ROLES["incident"]),
         *material.samples(augmenter.fragments(2500), KINDS),
         *material.samples(augmenter.news(0.3, swapped=0.2), *NEWS),
         *rng.sample(lessons, len(lessons) // 8),

@@ -5,13 +5,13 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_BATCH_ITEMS = 512
+_BATCH_ITEMS = 256
 _AHEAD = 2
 
 
@@ -35,20 +35,17 @@ def tune_interpreter() -> None:
     A worker needs the interpreter's lock for a moment between windows, and by default waits 5 ms for it. And results
     hold no cycles, so the collector need seldom look.
     """
-    sys.setswitchinterval(0.0001)
+    sys.setswitchinterval(0.00002)
     gc.freeze()
     gc.set_threshold(50_000)
 
 
 def worked_ahead(work: Callable[[Item], Outcome], items: Iterator[Item]) -> Iterator[tuple[Item, Outcome]]:
-    """In order. The next items are worked on while the caller uses this one; a lone item needs no thread."""
-    first = list(islice(items, 2))
-    if len(first) < 2:
-        yield from ((item, work(item)) for item in first)
-        return
+    """In order. The next items are worked on while the caller uses this one; the first needs no thread."""
+    yield from ((item, work(item)) for item in islice(items, 1))
     begun: deque[tuple[Item, Future[Outcome]]] = deque()
     with ThreadPoolExecutor(_AHEAD, thread_name_prefix="zhailu") as pool:
-        for item in chain(first, items):
+        for item in items:
             begun.append((item, pool.submit(work, item)))
             if len(begun) > _AHEAD:
                 done, outcome = begun.popleft()

@@ -10,8 +10,8 @@ from typing import BinaryIO
 from zhailu.errors import ZhailuError
 from zhailu.files.columns import Columns
 from zhailu.files.tables import Row, table_records
-from zhailu.files.text import decoded, require_text
 from zhailu.results import Record
+from zhailu.text import decoded, require_text
 
 _SEPARATORS = ",\t;|"
 _LONGEST_CELL = 10_000_000

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from zhailu.files.columns import Columns
-from zhailu.files.text import decoded, require_text
 from zhailu.results import MAX_RECORD_CHARACTERS, Note, Record
+from zhailu.text import decoded, require_text
 
 _INTERVIEWEE = "被[询讯詢訊][问問]人"
 _TITLE = r"(?m)^(?!.{0,4}(?:以上|上述))[^\n。，：]{0,20}?[询讯詢訊][ 　]*[问問][ 　]*[笔筆][ 　]*[录錄]"

@@ -13,9 +13,9 @@ from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
 from zhailu.files.columns import Columns
-from zhailu.files.office import damaged, old_format, too_large
-from zhailu.files.text import MAX_FILE_BYTES, decoded, not_text, unreadable, without_surrogates
+from zhailu.files.office import damaged, old_format
 from zhailu.results import Record
+from zhailu.text import MAX_FILE_BYTES, decoded, not_text, too_large, unreadable, without_surrogates
 
 Reader = Callable[[BinaryIO, str, Columns], Iterator[Record]]
 

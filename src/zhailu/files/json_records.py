@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 from zhailu.errors import ZhailuError
 from zhailu.files.columns import Columns, Layout
-from zhailu.files.text import decoded, require_text, without_surrogates
 from zhailu.results import Cell, Record
+from zhailu.text import decoded, require_text, without_surrogates
 
 _LONGEST_LINE = 20_000_000
 

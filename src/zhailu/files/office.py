@@ -4,6 +4,7 @@ import zipfile
 from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
+from zhailu.text import too_large
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 
@@ -21,10 +22,6 @@ def locked(name: str) -> ZhailuError:
 
 def old_format(name: str) -> ZhailuError:
     return ZhailuError("old-format", f"{name}: an old Word or WPS format; save it as .docx or .xlsx")
-
-
-def too_large(name: str, what: str, limit: int) -> ZhailuError:
-    return ZhailuError("file-too-large", f"{name}: {what} past the limit of {limit // 1_000_000:,} MB; split it")
 
 
 def check_container(stream: BinaryIO, name: str, limit: int = MAX_UNPACKED_BYTES) -> bool:

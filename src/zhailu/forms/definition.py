@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 from pydantic import Field as Constraint
 
 from zhailu.errors import UsageError, ZhailuError, first_problem
-from zhailu.files.text import read_text
+from zhailu.text import read_text
 from zhailu.values import KINDS
 from zhailu.values.reading import compact
 

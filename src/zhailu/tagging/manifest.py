@@ -12,7 +12,7 @@ FORMAT_VERSION = 2
 
 
 class _Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Layer(_Settings):
@@ -62,7 +62,7 @@ class Manifest(_Settings):
     format_version: int = FORMAT_VERSION
     architecture: Architecture
     layers: tuple[Layer, ...] = Field(min_length=1)
-    window: int = Field(default=448, ge=16)
+    window: int = Field(default=448, ge=16, le=448)
     base: BaseWeights | None = None
     companion: str | None = None
     """The network checksum of a second model, in a folder inside this one, whose scores count equally."""

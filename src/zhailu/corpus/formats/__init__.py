@@ -7,7 +7,7 @@ from zhailu.corpus.examples import Example
 from zhailu.corpus.findings import Finding
 from zhailu.corpus.formats import brat, columns, json_spans, slash
 from zhailu.errors import ZhailuError
-from zhailu.files.text import read_text
+from zhailu.text import read_text
 
 
 def read_examples(

@@ -9,7 +9,7 @@ from zhailu.corpus.examples import Example
 from zhailu.corpus.findings import Finding, notice
 from zhailu.corpus.formats.offsets import Span, located
 from zhailu.errors import ZhailuError
-from zhailu.files.text import read_text
+from zhailu.text import read_text
 
 _SPAN = re.compile(r"T\w+\t(?P<label>\S+) (?P<places>\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(?P<text>.*)")
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, Field, StringConstraints, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 from pydantic_core import to_json
 
 from zhailu.corpus.examples import Example
@@ -25,20 +25,19 @@ class _Span(BaseModel):
         return Span(self.start, self.end, self.label, self.text)
 
 
-class _Value(BaseModel):
-    value: str
+def _bare_value(given: object) -> object:
+    """As it stands in a result, or alone."""
+    return given.get("value") if isinstance(given, dict) else given
 
 
 class _Own(BaseModel):
     text: str
     entities: list[_Span]
     labels: frozenset[str] | None = None
-    fields: dict[str, list[str | _Value]] | None = None
+    fields: dict[str, list[Annotated[str, BeforeValidator(_bare_value)]]] | None = None
 
     def items(self, place: str) -> Items:
-        values = self.fields and {
-            name: tuple(v if isinstance(v, str) else v.value for v in found) for name, found in self.fields.items()
-        }
+        values = None if self.fields is None else {name: tuple(found) for name, found in self.fields.items()}
         example = Example(self.text, (), self.labels, values, place)
         if all(example.settles(span.label) for span in self.entities):
             yield from located(example, [span.span() for span in self.entities])

@@ -7,8 +7,8 @@ from itertools import accumulate, product
 
 from zhailu.corpus.examples import Example
 from zhailu.corpus.findings import Finding, notice
-from zhailu.files.text import without_surrogates
 from zhailu.results import MAX_RECORD_CHARACTERS, Entity
+from zhailu.text import without_surrogates
 
 
 @dataclass(frozen=True, slots=True)

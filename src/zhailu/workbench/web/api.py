@@ -6,9 +6,9 @@ from fastapi import APIRouter, Response
 from pydantic_core import to_json
 
 from zhailu.extractor import Extractor
-from zhailu.files.text import without_surrogates
 from zhailu.forms.definition import Form
 from zhailu.results import MAX_RECORD_CHARACTERS
+from zhailu.text import without_surrogates
 from zhailu.workbench.errors import Refusal
 from zhailu.workbench.models import Models
 from zhailu.workbench.web.queue import ExtractionQueue

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from zhailu.errors import ZhailuError
-from zhailu.files.text import without_surrogates
+from zhailu.text import without_surrogates
 from zhailu.workbench.bench import Bench
 from zhailu.workbench.errors import Refusal, log_failure
 from zhailu.workbench.web import batch_routes, model_routes, record_routes

@@ -5,7 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from zhailu.files.text import MAX_FILE_BYTES
+from zhailu.text import MAX_FILE_BYTES
 from zhailu.workbench.errors import Refusal, log_failure
 from zhailu.workbench.web.access import Access
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from fastapi import Depends, Header, Path, Request
 from pydantic import AfterValidator, StringConstraints
 
-from zhailu.files.text import without_surrogates
+from zhailu.text import without_surrogates
 from zhailu.workbench.bench import Bench
 from zhailu.workbench.errors import Refusal
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from zhailu.errors import ZhailuError
-from zhailu.files.office import too_large
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -39,6 +38,10 @@ def require_text(text: str, place: str) -> str:
 def without_surrogates(text: str) -> str:
     """Half of an emoji, as some exports leave, cannot be written out. Offsets stay as they are."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def too_large(name: str, what: str, limit: int) -> ZhailuError:
+    return ZhailuError("file-too-large", f"{name}: {what} past the limit of {limit // 1_000_000:,} MB; split it")
 
 
 def unreadable(place: str, error: OSError) -> ZhailuError:
