@@ -1,5 +1,6 @@
 """Sets zhailu up in .venv on first use, then runs it: `python run.py extract ...` or `python run.py test`."""
 
+import signal
 import subprocess
 import sys
 import venv
@@ -26,7 +27,7 @@ def install(extra: str) -> None:
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
     if not any(ENVIRONMENT.glob("installed-*")):
         venv.create(ENVIRONMENT, with_pip=True)
-    needs_torch = extra and sys.platform == "linux" and not pip_install(CPU_TORCH, quietly=True)
+    needs_torch = extra in ("train", "dev") and sys.platform == "linux" and not pip_install(CPU_TORCH, quietly=True)
     if needs_torch and not pip_install(CPU_TORCH, "--index-url", TORCH_INDEX):
         sys.exit("run.py: pip could not install torch's CPU build; see its message above")
     if not pip_install("--editable", f".[{extra}]" if extra else "."):
@@ -44,11 +45,15 @@ def main(arguments: list[str]) -> int:
         case ["test", *options]:
             install("dev")
             return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)
-        case ["train", *_] | ["models", "build", *_]:
+        case ["train" | "distill" | "experiment", *_] | ["models", "build", *_]:
             install("train")
         case _:
             install("")
-    return subprocess.call([PYTHON, "-m", "zhailu", *arguments])
+    program = subprocess.Popen([PYTHON, "-m", "zhailu", *arguments])
+    # Ctrl-C reaches zhailu by itself, and it needs a moment to finish what it is writing.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: program.terminate())
+    return program.wait()
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from ray.cluster_utils import Cluster
 
 cluster = Cluster()
 node = dict(num_cpus=1, object_store_memory=80_000_000, node_ip_address="127.0.0.1", include_dashboard=False)
-cluster.add_node(temp_dir=sys.argv[1], **node)
+cluster.add_node(**node)
 cluster.add_node(**node)
 print("address", cluster.address, flush=True)
 sys.stdin.read()
@@ -32,10 +32,9 @@ def two_nodes():
             "RAY_TMPDIR": home,
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Keeps every node on loopback.
-            "RAY_AUTH_MODE": "disabled",
         }
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([sys.executable, "-c", _PROGRAM, home], env=environment, **pipes) as cluster:
+        with subprocess.Popen([sys.executable, "-c", _PROGRAM], env=environment, **pipes) as cluster:
             try:
                 yield next(line.split()[1] for line in cluster.stdout if line.startswith("address")), environment
             finally:

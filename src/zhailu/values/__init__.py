@@ -34,6 +34,12 @@ _LONGEST = 200
 """No value is this long, and the patterns need not be quick on more."""
 
 
+def preload() -> None:
+    """Loads the tables that some kinds would otherwise load on first use, for a server whose callers should not wait."""
+    for kind, words in {"phone": "0912345678", "money": "两万八", "place": "南宁市", "country": "越南"}.items():
+        read_value(kind, words)
+
+
 def read_value(kind: str, text: str, reported_at: datetime | None = None, vietnamese: bool = False) -> Reading | None:
     """None when the words are not a value of that kind. `vietnamese` says how school grades are counted."""
     if len(text) > _LONGEST:

@@ -41,7 +41,7 @@ class Models:
         folder = find_model(self.place_of(number))
         extractor = Extractor(Tagger.from_folder(folder), [*folder.form_files(), *self._form_files])
         for form in extractor.forms:
-            extractor.extract("张伟报警。", form=form)  # Checks the form, and spares the first caller the wait.
+            extractor.find_form(form)  # Refuses a form whose labels the model lacks.
         title = Path(self.base).name if number == BASE else f"第{number}版"
         return InUse(f"{title}（{folder.manifest.sha256[NETWORK][:8]}）", extractor)
 

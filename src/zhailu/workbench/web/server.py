@@ -7,6 +7,7 @@ from pathlib import Path
 
 import uvicorn
 
+from zhailu import values
 from zhailu.batching import tune_interpreter
 from zhailu.errors import UsageError
 from zhailu.workbench.bench import Bench
@@ -41,6 +42,7 @@ def serve(
         raise UsageError("cannot-listen", f"{access.host} port {port}: {error.strerror}; see --port") from None
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        values.preload()
         tune_interpreter()
         announce(access.page_address(listener.getsockname()[1]))
         uvicorn.Server(config).run([listener])
