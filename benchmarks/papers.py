@@ -1,4 +1,4 @@
-"""The papers' studies: `python -m benchmarks.papers CORPORA [STUDY...]`. Runs that `docs/papers` holds are not repeated."""
+"""The papers' studies: `python -m benchmarks.papers CORPORA [STUDY...]`. Finished runs are not repeated."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -42,7 +42,8 @@ def test_edits_are_normalised_undone_and_kept_in_the_history(server):
     record = server.edit(server.edit(record, "confirm"), "remove", field="caller", index=0)
     assert (record["status"], values(record["result"])["caller"]) == ("open", ["韦𬀩"])
     assert (record["history"][0]["clerk"], record["history"][0]["summary"]) == ("陆青", "报警人：张伟、韦𬀩 → 韦𬀩")
-    assert (record := server.edit(record, "undo"))["status"] == "confirmed"
+    record = server.edit(record, "undo")
+    assert record["status"] == "confirmed"
     for _ in range(3):
         record = server.edit(record, "undo")
     assert (record["result"], len(record["history"])) == (first["result"], 8)

@@ -9,8 +9,6 @@ from zhailu.results import Entity, Note, Value
 from zhailu.values import read_value
 from zhailu.values.reading import compact
 
-LOWEST_SCORE = 0.4
-"""Below this a field is better left empty."""
 _VIETNAM = re.compile("越南|越$|vi.t ?nam", re.IGNORECASE)
 
 
@@ -27,7 +25,7 @@ def fill_form(
     found: dict[str, dict[str, Value]] = {name: {} for name in form.fields}
     for name, field in form.fields.items():
         for span in by_label[field.label]:
-            if span.score < LOWEST_SCORE or _is_excluded(span, form):
+            if _is_excluded(span, form):
                 continue
             if (reading := read_value(field.kind, span.text, reported_at, vietnamese)) is None:
                 notes.append(Note("unreadable-value", name, f"“{span.text}”不是规范的{field.column}，未填入"))

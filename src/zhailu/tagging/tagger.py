@@ -18,6 +18,8 @@ from zhailu.tagging.windows import Window, cut_windows
 
 Network = Callable[[list[Ids]], Iterable[Scores]]
 
+LOWEST_SCORE = 0.5
+"""A span that is more likely wrong than right is better left out."""
 SURE_ENOUGH = 0.8
 """Where a companion gives its own tags for a window this probability, the main network is not run."""
 
@@ -69,7 +71,7 @@ class Tagger:
                 result.log_probability[layer.name] = found.log_probability
                 for first, stop, label, probability in found.spans:
                     start, end = tokens.characters(first, stop)
-                    if start < end:
+                    if start < end and probability >= LOWEST_SCORE:
                         text = tokens.text[start:end]
                         result.entities.append(Entity(layer.labels[label], text, start, end, round(probability, 4)))
         return tagged

@@ -35,7 +35,7 @@ _LONGEST = 200
 
 
 def preload() -> None:
-    """Loads the tables that some kinds would otherwise load on first use, for a server whose callers should not wait."""
+    """Loads now what some kinds would load on first use, so that a server's callers need not wait."""
     for kind, words in {"phone": "0912345678", "money": "两万八", "place": "南宁市", "country": "越南"}.items():
         read_value(kind, words)
 

@@ -24,7 +24,7 @@ from zhailu.workbench.store.batches import form_of, list_batches
 from zhailu.workbench.store.database import Database
 
 FEWEST_CONFIRMED = 20
-HOW_TO_INSTALL = '训练需要另装组件：请技术人员在 zhailu 文件夹里执行 python run.py setup train（或 pip install ".[train]"），再重启工作台'
+HOW_TO_INSTALL = '需要另装组件：请技术人员执行 python run.py setup train 或 pip install ".[train]"'
 
 
 class Trainer:

@@ -17,7 +17,7 @@ class ExtractRequest(BaseModel):
 
     form: str | None = Field(None, description="A name from /v1/forms. A model with only one form needs none.")
     texts: list[str] = Field(
-        description=f"At most {MAX_TEXTS:,}, of {MAX_RECORD_CHARACTERS:,} characters each and {MAX_CHARACTERS:,} in all."
+        description=f"At most {MAX_TEXTS:,}; {MAX_RECORD_CHARACTERS:,} characters each and {MAX_CHARACTERS:,} in all."
     )
 
 
