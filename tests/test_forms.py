@@ -15,8 +15,8 @@ def filled(name, *spans):
         for n, (field, text, score) in enumerate(spans)
     ]
     fields, notes = fill_form(form, entities)
-    codes = [note.code for note in (*notes, *cross_check(form, fields))]
-    return {field: [value.value for value in found] for field, found in fields.items()}, codes
+    values = {field: [value.value for value in found] for field, found in fields.items()}
+    return values, [note.code for note in (*notes, *cross_check(form, values))]
 
 
 def test_a_value_stands_once_and_in_one_role():
@@ -31,8 +31,8 @@ def test_one_sum_in_two_currencies_is_two_values():
     )
 
 
-def test_an_unsure_or_unreadable_value_is_left_out():
-    assert filled("incident", ("caller", "张伟", 0.2), ("amount", "七八百", 1)) == ({}, ["unreadable-value"])
+def test_an_unreadable_value_is_left_out():
+    assert filled("incident", ("amount", "七八百", 1)) == ({}, ["unreadable-value"])
 
 
 def test_two_answers_are_noted_but_a_fuller_wording_is_not():

@@ -37,7 +37,7 @@ LABELLED = [
     *(
         json.dumps(record, ensure_ascii=False)
         for record in (
-            {"text": "😀张伟", "entities": [SPAN | {"label": "P"}], "labels": ["P"], "fields": {"a": ["b"]}},
+            {"text": "😀张伟", "entities": [SPAN | {"label": "P"}], "labelled_for": ["P"], "fields": {"a": ["b"]}},
             {"text": "😀张伟", "label": {"P": {"张伟": [[1, 2]]}}},
             {"context": "😀张伟", "entities": [{"label": "P", "span": ["1;3"]}]},
             {"text": "😀\r\n张伟", "label": [[3, 5, "P"]]},

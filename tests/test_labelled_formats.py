@@ -41,6 +41,16 @@ def read(tmp_path):
         columns("B-PER E-PER O B-LOC I-LOC E-LOC", "{}\tn\t{}"),
         columns("B-PER L-PER O B-LOC I-LOC L-LOC"),
         columns("B-PER I-PER O B-LOC I-LOC I-LOC", "{}0\t{}"),
+        columns("B-PER I-PER O B-LOC I-LOC I-LOC", "1\t{}\t{}"),
+        lines(
+            {
+                "text": TEXT,
+                "entities": [{"start": 0, "end": 2, "label": "PER "}, {"start": 3, "end": 6, "label": "LOC"}],
+                "data": {},
+                "labels": ["盗窃"],
+                "fields": {"单位": "一所"},
+            }
+        ),
         "-DOCSTART- O\n\n张伟 S-PER\n在 O\n南宁 B-LOC\n市 E-LOC",
         "张伟/PER 在/o 南宁市/LOC ",
         lines({"text": TEXT, "label": {"PER": {"张伟": [[0, 1]]}, "LOC": {"南宁市": [[3, 5]]}}}),
@@ -63,9 +73,15 @@ def test_every_format_gives_the_same_entities(read, content):
     assert read(content) == ([[("PER", "张伟"), ("LOC", "南宁市")]], [])
 
 
+def test_latin_words_keep_their_spaces(read):
+    assert read("叫 O\nNGUYEN B-PER\nVAN I-PER\nAN I-PER")[0] == [[("PER", "NGUYEN VAN AN")]]
+
+
 def test_parts_of_speech_give_whole_names(read):
-    found, findings = read("张/nr  伟/nr  李/nr  兰/nr  去/v  [南宁/ns  医院/n]nt  。/w")
-    assert found == [[("nr", "张伟"), ("nr", "李兰"), ("ns", "南宁"), ("nt", "南宁医院")]]
+    found, findings = read("张/nr  伟/nr  李兰/nr  王强/nr  去/v  东门/地点  [南宁/ns  医院/n]nt  。/w")
+    assert found == [
+        [("nr", "张伟"), ("nr", "李兰"), ("nr", "王强"), ("地点", "东门"), ("ns", "南宁"), ("nt", "南宁医院")]
+    ]
     assert "parts of speech" in findings[0]
 
 
@@ -79,18 +95,18 @@ def test_brat(tmp_path, line_end):
 
 
 @pytest.mark.parametrize(
-    ("content", "words", "repaired"),
+    ("content", "words", "told"),
     [
-        (lines({"text": "😀😀我是韦𬀩，找陆大海。", "label": [[6, 9, "P"], [11, 14, "P"]]}), ["韦𬀩", "陆大海"], False),
+        (lines({"text": "😀😀我是韦𬀩，找陆大海。", "label": [[6, 9, "P"], [11, 14, "P"]]}), ["韦𬀩", "陆大海"], True),
         (lines({"text": "问：姓名？\r\n答：\r\n农志远。", "label": [[9, 12, "P"]]}), ["农志远"], True),
         (lines({"text": "问：姓名？\r\n答：\r\n农志远。", "label": [[11, 14, "P"]]}), ["农志远"], False),
         (json.dumps([task("🚗车主岑立新到场", (4, 7, "岑立新", "P"))]), ["岑立新"], True),
         (json.dumps([task("🚗车主岑立新到场", (3, 6, "岑立新", "P"))]), ["岑立新"], False),
     ],
 )
-def test_offsets_as_tools_count_them(read, content, words, repaired):
+def test_offsets_as_tools_count_them(read, content, words, told):
     found, findings = read(content)
-    assert (found, bool(findings)) == ([[("P", word) for word in words]], repaired)
+    assert (found, bool(findings)) == ([[("P", word) for word in words]], told)
 
 
 def test_unfinished_tasks_are_no_negatives(read):
@@ -127,7 +143,8 @@ def test_bio_columns(tmp_path, encoding, gap, line_end):
         ("张 O\n伟 I-PER", "line 2: I-PER follows no B-PER"),
         ("张 B-PER\n伟", "line 2: expected a character"),
         ('{"text": "ab", "entities": []}\n{"text"', "line 2: not valid JSON"),
-        ('{"text": "ab"}', "line 1: entities: Field required"),
+        ('{"entities": []}', "line 1: text: Field required"),
+        ("张 B-PER nr\n伟 I-PER nr\n在 O p", "the tag must be the last"),
         ('{"text": "ab", "entities": [{"start": 1, "end": 3, "label": "X"}]}', "line 1: span 1:3"),
         ('{"text": "abc", "entities": [{"start": 0, "end": 1, "label": "X", "text": "ab"}]}', "ends are exclusive"),
         (lines({"text": "答\r\n我叫农志远啊", "label": [[4, 7, "P"]]}), "cannot tell whether"),

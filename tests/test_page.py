@@ -89,6 +89,18 @@ def test_a_pasted_record_shows_its_form_and_a_clash_is_told(page, server):
     assert server.record(1)["status"] == "open"
 
 
+def test_a_double_click_confirms_one_record(page, server):
+    batch = server.paste()[0]
+    server.paste()
+    page.goto(f"{server.address}#review/{batch}")
+    page.get_by_role("button", name="确认，下一条").hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(200)
+    assert len(server.listed(batch, "confirmed")) == 1
+
+
 def test_the_openapi_page_works_offline(page, server):
     page.goto(f"{server.address}docs")
     page.get_by_text("/v1/extract").click()

@@ -177,6 +177,11 @@ def test_new_layers_inherit_labels_by_name():
     assert evaluate(start.tagger(), [example]).total.f1 == 100
 
 
+def test_a_label_that_was_looked_for_and_never_found_still_gets_a_layer():
+    example = Example("张伟", (zhailu.Entity("PER", "张伟", 0, 2),), labels=frozenset({"PER", "rare"}))
+    assert assign_layers([example])[0].labels == ("PER", "rare")
+
+
 def test_a_trained_folder_goes_on_with_a_new_label_and_keeps_its_form(trained, tmp_path):
     def with_item(line):
         at = line["text"].find("手机")
@@ -186,8 +191,7 @@ def test_a_trained_folder_goes_on_with_a_new_label_and_keeps_its_form(trained, t
     outcome = train(course_on(more, epochs=8), Origin(name=str(trained)), tmp_path / "more", QUIET)
     assert outcome.before.total.f1 < 90 < outcome.after.total.f1
     extractor, text = zhailu.load(tmp_path / "more"), "刘芳在人民路丢了手机。"
-    assert values(extractor.extract(text, form="entities")) == {"PER": ["刘芳"], "LOC": ["人民路"]}
-    assert values(extractor.extract(text, form="entities-2"))["物品"] == ["手机"]
+    assert values(extractor.extract(text)) == {"PER": ["刘芳"], "LOC": ["人民路"], "物品": ["手机"]}
     assert "| F1 before | F1 after |" in (tmp_path / "more" / "CARD.md").read_text(encoding="utf-8")
 
 

@@ -57,6 +57,25 @@ def test_a_second_clerk_cannot_overwrite_unawares(server):
     late = server.client("何平").post(f"/app/records/{record['id']}/edits", json=edit)
     assert (late.status_code, "陆青" in late.json()["error"]["message"]) == (409, True)
     assert server.record(record["id"])["status"] == "open"
+    edit = {"version": record["version"] + 1, "action": "undo"}
+    assert server.client("何平").post(f"/app/records/{record['id']}/edits", json=edit).status_code == 422
+
+
+def test_undoing_never_confirms_what_a_later_extraction_found(server):
+    batch, record = server.paste()
+    server.edit(server.edit(record, "confirm"), "retype", field="people", value="何平")
+    server.ask("POST", f"/batches/{batch}/refill")
+    server.wait_for_intake()
+    assert server.edit(server.record(record["id"]), "undo")["status"] == "open"
+
+
+def test_a_value_keeps_its_warning_and_its_currency_beside_an_edit(server):
+    _, record = server.paste("报警人张伟称被骗500美元。")
+    result = server.edit(record, "retype", field="amount", value="500元")["result"]
+    assert (values(result)["amount"], [note["code"] for note in result["notes"]]) == (
+        ["500", "500"],
+        ["foreign-currency"],
+    )
 
 
 def test_a_kill_loses_no_acknowledged_edit_and_no_uploaded_row(server):
@@ -97,7 +116,7 @@ def test_exports_hold_the_corrections_and_settle_only_what_has_a_place(server, t
     batch, record = server.paste(WITH_FRIEND)
     server.paste()
     record = server.edit(record, "retype", field="location", index=0, value="=河湾市场东门")
-    server.edit(record, "confirm")
+    server.edit(server.edit(record, "retype", field="amount", index=0, value="不详"), "confirm")
     titles, *rows = load_workbook(io.BytesIO(server.ask("GET", f"/batches/{batch}/workbook").content)).active.rows
     cells = {title.value: cell for title, cell in zip(titles, rows[0], strict=True)}
     assert (cells["案发地址"].value, cells["案发地址"].data_type, cells["状态"].value) == (
@@ -105,6 +124,8 @@ def test_exports_hold_the_corrections_and_settle_only_what_has_a_place(server, t
         "s",
         "已确认",
     )
+
+    assert cells["涉案金额"].value == "不详"
 
     (path := tmp_path / "confirmed.jsonl").write_bytes(server.ask("GET", f"/batches/{batch}/examples").content)
     (example,) = read_examples(path)
@@ -120,6 +141,7 @@ def test_a_deleted_batch_leaves_no_text_and_the_files_are_private(server):
     server.ask("GET", f"/batches/{batch}/workbook")
     assert on_disk(server, "麒麟巷")
     assert on_disk(server, "貔貅")
+    server.ask("POST", f"/batches/{batch}/refill")
     server.ask("DELETE", f"/batches/{batch}")
     assert (on_disk(server, "麒麟"), on_disk(server, "貔貅"), len(server.listed(kept))) == (False, False, 1)
     assert os.name != "posix" or not any(path.stat().st_mode & 0o077 for path in [server.data, *server.data.rglob("*")])

@@ -6,6 +6,7 @@ Each worker reads and writes its shard itself, so no record text enters Ray's ob
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,7 +39,10 @@ class ClusterJob:
 
     def result_of(self, shard: Source) -> Path:
         """Two shards in different folders may share a name."""
-        return self.output / f"{Path(shard.name).stem[:40]}-{hashlib.sha256(shard.name.encode()).hexdigest()[:8]}.jsonl"
+        return (
+            self.output
+            / f"{Path(shard.name).stem[:40]}-{hashlib.sha256(os.fsencode(str(shard.content))).hexdigest()[:8]}.jsonl"
+        )
 
     def receipt_of(self, shard: Source) -> Path:
         return self.output / ".done" / self.result_of(shard).stem

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from zhailu.cli.labelled import Data, SkipFaulty, read_labelled
-from zhailu.cli.terminal import printable
+from zhailu.cli.terminal import print_error, printable
 from zhailu.errors import UsageError
 
 
@@ -22,6 +22,7 @@ def evaluate(
     """Score a model: strict precision, recall and F1, by label or by a form's field."""
     from zhailu.corpus import scoring
     from zhailu.corpus.error_page import write_error_page
+    from zhailu.corpus.examples import labels_of, settled_labels, with_stated_labels
     from zhailu.corpus.form_scoring import compare_forms
     from zhailu.extractor import load
 
@@ -33,7 +34,11 @@ def evaluate(
         compared = compare_forms(extractor, extractor.find_form(form), examples)
         report = scoring.Report(comparison for comparison, _ in compared)
     else:
-        report = scoring.evaluate(extractor.tagger, examples)
+        labels, layers = labels_of(examples), extractor.tagger.manifest.layers
+        report = scoring.evaluate(extractor.tagger, with_stated_labels(examples, labels))
+        beside = {label for layer in layers if not labels.isdisjoint(layer.labels) for label in layer.labels}
+        if unused := beside - settled_labels(examples):
+            print_error(f"not scored, since the data has none: {' '.join(sorted(unused))}")
     if errors:
         write_error_page(report, errors)
     if as_json:

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -27,8 +28,9 @@ def serve(
     name: Annotated[list[str] | None, typer.Option(help="A host name that callers use. May be repeated.")] = None,
 ) -> None:
     """Start the workbench and the HTTP API. The token is ZHAILU_TOKEN, or is made and printed."""
-    from dataclasses import replace
-
+    folder = _folder(data)
+    # SQLite reads this as it loads. Its copy of the records, while it rewrites them, then stays in their folder.
+    os.environ["SQLITE_TMPDIR"] = str(folder.resolve())
     from zhailu.workbench.bench import open_bench
     from zhailu.workbench.web import server
     from zhailu.workbench.web.access import Access, kept_token
@@ -39,7 +41,6 @@ def serve(
     access = Access(token=stated or "-", host=host, tls=bool(cert), proxy=proxy, names=tuple(name or ()))
     os.umask(0o077)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    folder = _folder(data)
     with suppress(KeyboardInterrupt), open_bench(folder, model, form or ()) as bench:
         access = replace(access, token=stated or kept_token(folder))
 

@@ -1,5 +1,6 @@
 """One record's right answers beside a model's."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -41,12 +42,20 @@ class Comparison:
     def mistakes(self) -> Iterator[Mistake]:
         """Each wrong answer is paired with at most one missing one."""
         wanted, given = self.keys()
-        unpaired = [entity for entity in self.given if self.key(entity) not in wanted]
+        unpaired = dict.fromkeys(entity for entity in self.given if self.key(entity) not in wanted)
+        touching: dict[Hashable, list[Entity]] = defaultdict(list)
+        for entity in unpaired:
+            for mark in self._marks(entity):
+                touching[mark].append(entity)
         for entity in (entity for entity in self.wanted if self.key(entity) not in given):
-            near = [other for other in unpaired if other.overlaps(entity) or self.key(other)[1] == self.key(entity)[1]]
+            near = (other for mark in self._marks(entity) for other in touching[mark] if other in unpaired)
             if other := min(near, key=lambda other: other.label != entity.label, default=None):
-                unpaired.remove(other)
+                del unpaired[other]
                 yield Mistake("boundary" if other.label == entity.label else "label", entity, other)
             else:
                 yield Mistake("missed", entity, None)
         yield from (Mistake("spurious", None, entity) for entity in unpaired)
+
+    def _marks(self, entity: Entity) -> tuple[Hashable, ...]:
+        """Two answers are about the same thing if they share one of these: their value, or a character."""
+        return self.key(entity)[1], *range(entity.start, entity.end)

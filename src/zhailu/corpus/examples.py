@@ -4,8 +4,9 @@ import hashlib
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from zhailu.errors import ZhailuError
 from zhailu.results import Entity
 from zhailu.tagging.manifest import Layer
 
@@ -29,6 +30,22 @@ class Example:
 
 def labels_of(examples: Iterable[Example]) -> set[str]:
     return {entity.label for example in examples for entity in example.entities}
+
+
+def with_stated_labels(examples: Sequence[Example], labels: Iterable[str]) -> list[Example]:
+    """An example that does not say which labels were looked for in it is taken to settle these."""
+    stated = frozenset(labels)
+    return [example if example.labels is not None else replace(example, labels=stated) for example in examples]
+
+
+def settled_labels(examples: Sequence[Example]) -> frozenset[str]:
+    """Those that were looked for, whether or not any was found."""
+    return frozenset(labels_of(examples)).union(*{example.labels or frozenset() for example in examples})
+
+
+def require_shared_label(training: Sequence[Example], held_out: Sequence[Example]) -> None:
+    if labels_of(training).isdisjoint(labels_of(held_out)):
+        raise ZhailuError("too-few-records", "the training and held-out records share no label; give more records")
 
 
 def digest_of(examples: Iterable[Example]) -> str:
@@ -58,6 +75,7 @@ def assign_layers(examples: Sequence[Example], existing: Sequence[Layer] = ()) -
     """`existing`, then as few new layers as a greedy choice finds that keep overlapping labels apart."""
     placed = {label for layer in existing for label in layer.labels}
     counts = Counter(entity.label for example in examples for entity in example.entities if entity.label not in placed)
+    counts.update(dict.fromkeys(sorted(settled_labels(examples) - placed), 0))
     clashes: dict[str, set[str]] = defaultdict(set)
     for example in examples:
         for first, second in overlapping_pairs(example):

@@ -1,5 +1,6 @@
 """A folder that appears whole or not at all."""
 
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ from zhailu.errors import UsageError
 def require_free(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UsageError("output-exists", f"{path}: already exists; give a new or empty folder")
+    if os.path.ismount(path) or path.resolve() == Path.cwd():
+        raise UsageError("output-exists", f"{path}: this folder cannot be replaced; give a new one inside it")
 
 
 @contextmanager

@@ -128,9 +128,10 @@ def _records(source: Source, columns: Columns) -> Iterator[Record]:
         raise unreadable(source.name, error) from None
     except UnicodeError:
         raise not_text(source.name) from None
-    except ZhailuError:
+    except (ZhailuError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
-    except Exception as error:  # One odd file must not end a job. Its message might quote a record.
+    # One odd file must not end a job, and a panic in Rust is no Exception. Its message might quote a record.
+    except BaseException as error:
         raise damaged(source.name, f"a {source.suffix} file ({type(error).__name__})") from error
     if record is None:
         raise ZhailuError("no-records", f"{source.name}: holds no records")

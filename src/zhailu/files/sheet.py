@@ -1,5 +1,6 @@
 """Results as the rows of a sheet, for .xlsx and .csv alike."""
 
+import re
 from dataclasses import dataclass
 
 from zhailu.files.journal import Tally
@@ -9,6 +10,7 @@ from zhailu.results import Cell, Line
 
 EXCEL_ROWS = 1_048_576
 EXCEL_CELL_UNITS = 32_767
+_SUM = re.compile(r"[0-9]+(\.[0-9]+)?")  # A clerk may have typed 不详.
 _CUT = "……【超出 Excel 单元格上限，后文未显示】"
 
 # Messages are in English; this is what the clerk who opens the sheet can do.
@@ -81,7 +83,7 @@ class Sheet:
             cells += ["" if line["id"] is None else str(line["id"]), line["text"]]
         for name, field in self.form.fields.items():
             values = [value["value"] for value in fields.get(name, ())]
-            is_sum = field.kind == "money" and len(values) == 1 and len(values[0]) < 15
+            is_sum = field.kind == "money" and len(values) == 1 and len(values[0]) < 15 and _SUM.fullmatch(values[0])
             cells.append(_number(values[0]) if is_sum else "；".join(values))
         notes = [note["message"] for note in line["notes"]]
         if "error" in line:

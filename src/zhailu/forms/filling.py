@@ -31,7 +31,7 @@ def fill_form(
                 notes.append(Note("unreadable-value", name, f"“{span.text}”不是规范的{field.column}，未填入"))
                 continue
             value = Value(reading.value, span.text, span.start, span.end, span.score, reading.parts)
-            key = compact(value.value) + value.parts.get("currency", "")
+            key = value_key(value.value, value.parts)
             if key not in found[name] or value.score > found[name][key].score:
                 found[name][key] = value
                 if reading.warning:
@@ -54,6 +54,11 @@ def fill_form(
             if warning := warnings.get((name, value.start)):
                 notes.append(Note(warning[0], name, f"{value.value}：{warning[1]}"))
     return fields, list(dict.fromkeys(notes))
+
+
+def value_key(value: str, parts: dict[str, str]) -> str:
+    """Values with one key are the same value."""
+    return compact(value) + parts.get("currency", "")
 
 
 def speaks_of_vietnam(values: Iterable[str]) -> bool:

@@ -1,14 +1,14 @@
 """One model learns one set of examples, with settings that follow from their size."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
 from rich.progress import Progress
 
-from zhailu.corpus.examples import Example, digest_of, labels_of
+from zhailu.corpus.examples import Example, digest_of, labels_of, settled_labels, with_stated_labels
 from zhailu.corpus.scoring import evaluate
 from zhailu.corpus.swapping import Swapper
 from zhailu.tagging.tagger import Tagger
@@ -35,18 +35,20 @@ class Course:
     seed: int = 0
 
 
-def learn(model: Model, course: Course, workspace: Path, progress: Progress, *, gentle: bool = False) -> list[Figures]:
-    """`gentle` is for a model that fills forms already: it rehearses the labels that the course leaves out."""
-    labels = frozenset(labels_of(course.training))
-    training = [replace(e, labels=labels if e.labels is None else e.labels & labels) for e in course.training]
+def learn(
+    model: Model, course: Course, workspace: Path, progress: Progress, *, known: Set[str] = frozenset()
+) -> list[Figures]:
+    """`known` are labels that the model is to go on knowing. It rehearses those that the course leaves out."""
+    labels = settled_labels(course.training)
+    training = with_stated_labels(course.training, labels_of(course.training))
     tokens = sum(len(example.text) for example in training)
-    schedule = schedule_for(model.manifest.architecture, tokens, gentle=gentle)
+    schedule = schedule_for(model.manifest.architecture, tokens, gentle=labels <= known)
     schedule = replace(
         schedule, epochs=course.epochs or schedule.epochs, keep_best=course.choose_epoch, seed=course.seed
     )
     swapper = Swapper(training)
-    others = [layer for layer in model.manifest.layers if not labels.issuperset(layer.labels)]
-    rehearsed = rehearsal_samples(model, others, int(REHEARSED_SHARE * tokens * schedule.epochs)) if gentle else []
+    others = [layer for layer in model.manifest.layers if set(layer.labels) & (known - labels)]
+    rehearsed = rehearsal_samples(model, others, int(REHEARSED_SHARE * tokens * schedule.epochs))
     mean_length = sum(len(sample.ids) for sample in rehearsed) / max(len(rehearsed), 1)
 
     def samples_for_epoch(epoch: int) -> list[Sample]:
@@ -60,6 +62,6 @@ def learn(model: Model, course: Course, workspace: Path, progress: Progress, *, 
         report = evaluate(tagger, course.dev)
         return {"f1": round(report.total.f1, 2), "character_accuracy": round(report.character_accuracy(), 2)}
 
-    job = [schedule, gentle, model.manifest.model_dump_json(), digest_of(course.training), digest_of(course.dev)]
+    job = [schedule, sorted(known), model.manifest.model_dump_json(), digest_of(course.training), digest_of(course.dev)]
     digest = hashlib.sha256(ascii(job).encode() + model.fingerprint())
     return fit(model, samples_for_epoch, measure, schedule, progress, Checkpoint(workspace / digest.hexdigest()[:16]))

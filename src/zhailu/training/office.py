@@ -1,8 +1,8 @@
 """From an office's labelled records to a model folder."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,18 +10,26 @@ import tomli_w
 import torch
 from rich.progress import Progress
 
-from zhailu.corpus.examples import labels_of, overlapping_pairs
+from zhailu.corpus.examples import (
+    labels_of,
+    overlapping_pairs,
+    require_shared_label,
+    settled_labels,
+    with_stated_labels,
+)
 from zhailu.corpus.scoring import Report, evaluate
-from zhailu.errors import ZhailuError
 from zhailu.files.atomic import require_free
 from zhailu.forms.definition import model_forms
-from zhailu.tagging.folder import ModelFolder
+from zhailu.tagging.folder import FORMS, ModelFolder
+from zhailu.text import read_text
 from zhailu.training.architectures import name_of
 from zhailu.training.checkpoint import Figures, workspace_for
 from zhailu.training.learning import Course, learn
 from zhailu.training.starting import Origin, Start, prepare_start
 from zhailu.training.storage import save_model
 from zhailu.values import KINDS
+
+_OWN_FORM = "entities.toml"
 
 
 @dataclass(frozen=True)
@@ -36,11 +44,9 @@ def train(
 ) -> Outcome:
     """`teacher` is the model that labelled the examples, if one did. Its forms are carried over."""
     require_free(output)
-    labels = frozenset(labels_of(course.training))
-    if labels.isdisjoint(labels_of(course.dev)):
-        raise ZhailuError("too-few-records", "the training and held-out records share no label; give more records")
-    sought = labels | labels_of(course.dev)
-    course = replace(course, dev=[e if e.labels is not None else replace(e, labels=sought) for e in course.dev])
+    require_shared_label(course.training, course.dev)
+    labels = settled_labels(course.training)
+    course = replace(course, dev=with_stated_labels(course.dev, labels | labels_of(course.dev)))
 
     torch.manual_seed(course.seed)
     start = prepare_start(origin, course.training, course.seed)
@@ -48,16 +54,19 @@ def train(
     for example in course.training:
         if any(layer_of[a.label] == layer_of[b.label] for a, b in overlapping_pairs(example)):
             progress.console.print(f"{example.place}: two spans in one tag layer overlap; only the longer is learned")
+    known = frozenset(start.kept.manifest.layer_of if start.kept else ())
+    if start.unchanged and not start.kept:
+        progress.console.print(f"the new model will have this data's labels alone, and no form of {start.description}")
     before = None
     if start.unchanged and not labels_of(course.dev).isdisjoint(start.unchanged.manifest.layer_of):
         before = evaluate(start.unchanged, course.dev)
 
     with workspace_for(output) as workspace:
-        epochs = learn(start.model, course, workspace, progress, gentle=start.kept is not None)
+        epochs = learn(start.model, course, workspace, progress, known=known)
         inside = None
         if start.companion:
             progress.console.print("now its companion")
-            learn(start.companion, replace(course, epochs=None), workspace, progress, gentle=True)
+            learn(start.companion, replace(course, epochs=None), workspace, progress, known=known)
         outcome = Outcome(before, evaluate(start.tagger(), course.dev))
         with TemporaryDirectory(dir=workspace) as scratch:
             if start.companion:
@@ -70,22 +79,25 @@ def train(
 
 
 def _forms(labels: frozenset[str], known: Mapping[str, object], source: ModelFolder | None) -> dict[str, bytes]:
-    """The source's form files, and if they leave out a label, a form with a field for each label that was taught.
+    """The source's form files, and if they leave out a label, a field for it in the form `entities`.
 
     A label that is named after a kind of value is read as that kind.
     """
     files = source.form_folder_contents() if source else {}
-    forms = model_forms(known, source.form_files() if source else ())
+    forms = model_forms(known, source.form_files()) if source else {}
     in_forms = {field.label for form in forms.values() for field in form.fields.values()}
-    if source and labels <= in_forms | {label for label, layer in source.manifest.layer_of.items() if layer.mentions}:
+    if _OWN_FORM not in files and source:  # Kinds of mention need no form of their own.
+        in_forms |= {label for label, layer in source.manifest.layer_of.items() if layer.mentions}
+    if labels <= in_forms:
         return files
     fields = {
         label: {"column": label, "label": label, "kind": label if label in KINDS else "text"}
         for label in known
-        if label in labels
+        if label in labels and label not in in_forms
     }
-    name = next(name for n in count(1) if (name := "entities" if n == 1 else f"entities-{n}") not in forms)
-    return files | {f"{name}.toml": tomli_w.dumps({"title": "实体", "fields": fields}).encode()}
+    form = tomllib.loads(read_text(source.path / FORMS / _OWN_FORM)) if source and _OWN_FORM in files else {}
+    form = {"title": "实体"} | form | {"fields": form.get("fields", {}) | fields}
+    return files | {_OWN_FORM: tomli_w.dumps(form).encode()}
 
 
 def _card(start: Start, course: Course, epochs: list[Figures], outcome: Outcome, *, distilled: bool) -> str:

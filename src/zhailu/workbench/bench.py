@@ -15,6 +15,8 @@ from zhailu.workbench.store.backup import MODELS
 from zhailu.workbench.store.database import FILE_NAME, Database
 from zhailu.workbench.trainer import Trainer
 
+SCRATCH = ".scratch"
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -34,7 +36,7 @@ def open_bench(data: Path, model: str = "fast", form_files: Sequence[Path] = ())
             stack.enter_context(FileLock(data / "workbench.lock", timeout=0, mode=0o600))
         except Timeout:
             raise UsageError("workbench-running", f"{data}: another workbench is using this folder") from None
-        scratch = data / ".exporting"
+        scratch = data / SCRATCH
         shutil.rmtree(scratch, ignore_errors=True)  # What a kill left of an export.
         for folder in (scratch, data / MODELS):
             folder.mkdir(mode=0o700, exist_ok=True)

@@ -9,7 +9,7 @@ from pydantic import Field as Constraint
 
 from zhailu.forms.checks import CROSS_CHECKS, cross_check
 from zhailu.forms.definition import Form
-from zhailu.forms.filling import speaks_of_vietnam
+from zhailu.forms.filling import speaks_of_vietnam, value_key
 from zhailu.results import Line, Note
 from zhailu.values import read_value
 from zhailu.values.reading import as_written, compact
@@ -44,8 +44,8 @@ def apply_edit(db: Connection, number: int, edit: Edit, clerk: str) -> None:
     if stored.status == "failed":
         raise Refusal(409, "record-failed", "这条记录没有读出来，不能修改")
     if edit.action == "undo":
-        if not (undone := records.take_back_change(db, number)):
-            raise Refusal(422, "nothing-to-undo", "没有可撤销的修改", "action")
+        if not (undone := records.take_back_change(db, number, clerk)):
+            raise Refusal(422, "nothing-to-undo", "没有可撤销的修改（只能撤销自己的最后一步）", "action")
         records.save_state(db, stored, *undone[1:])
         records.add_change(db, stored, clerk, f"撤销：{undone[0]}", undoable=False)
     elif edit.action == "confirm":
@@ -107,7 +107,7 @@ def _new_value(stored: Stored, form: Form, edit: Edit) -> dict[str, Any]:
 def _is_replaced(old: dict[str, Any], new: dict[str, Any]) -> bool:
     """Selecting over a value mends its edges."""
     overlaps = old["text"] and new["text"] and old["start"] < new["end"] and new["start"] < old["end"]
-    return bool(overlaps) or compact(old["value"]) == compact(new["value"])
+    return bool(overlaps) or len({value_key(value["value"], value.get("parts", {})) for value in (old, new)}) == 1
 
 
 def _listed(values: list[dict[str, Any]]) -> str:
@@ -121,9 +121,19 @@ def current_fields(stored: Stored) -> Corrections:
 def current_line(stored: Stored, form: Form) -> Line:
     """The result with its corrections, and with notes on the values that stand now."""
     fields = current_fields(stored)
-    notes = [n for n in stored.line["notes"] if n["field"] not in stored.corrections and n["code"] not in CROSS_CHECKS]
-    line = stored.line | {"fields": fields, "notes": notes + [note.to_dict() for note in _fresh_notes(fields, form)]}
+    notes = [note for note in stored.line["notes"] if _still_holds(note, stored.corrections)]
+    line = stored.line | {
+        "fields": fields,
+        "notes": notes + [new for note in _fresh_notes(fields, form) if (new := note.to_dict()) not in notes],
+    }
     return line | {"confirmed": True, "needs_review": False} if stored.status == "confirmed" else line
+
+
+def _still_holds(note: dict[str, Any], corrections: Corrections) -> bool:
+    if note["code"] in CROSS_CHECKS:
+        return False
+    values = corrections.get(note["field"])
+    return values is None or any(note["message"].startswith(f"{value['value']}：") for value in values)
 
 
 def _fresh_notes(fields: Corrections, form: Form) -> Iterator[Note]:

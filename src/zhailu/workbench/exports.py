@@ -3,21 +3,24 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from zhailu.corpus.examples import Example
 from zhailu.files.journal import Journal
 from zhailu.files.workbook import write_workbook
-from zhailu.forms.definition import Form
+from zhailu.forms.definition import Field, Form
 from zhailu.results import Entity
+from zhailu.values import read_value
 from zhailu.workbench.corrections import current_fields, current_line
 from zhailu.workbench.store.batches import form_of
 from zhailu.workbench.store.records import Stored, in_order
 
-# 男 or 2019年 said twice may be about two people; a name or a number said twice is the same one.
-_SAME_WHEN_REPEATED = ("text", "place", "phone", "id_number", "plate")
+# A second 男 may be about someone else; a name or a number said twice is the same one.
+_SHARED_BY_PEOPLE = ("gender", "country", "ethnicity", "education")
 
 
 def workbook(db: Connection, batch: int, scratch: Path) -> bytes:
@@ -35,28 +38,31 @@ def confirmed_examples(db: Connection, batch: int) -> Iterator[Example]:
 
 
 def _example(stored: Stored, form: Form) -> Example:
-    """It settles its own form's labels, except those of a field with a typed value, whose place is unknown."""
+    """It settles its own form's labels, except where a value was typed or it is unclear which mentions are meant."""
     text, fields = stored.record.text[: stored.record.fill_until], current_fields(stored)
+    mentions = [Entity(**entity) for entity in stored.line["entities"] if entity["end"] <= len(text)]
     placed = [(name, v) for name, values in fields.items() for v in values if v["text"] and v["end"] <= len(text)]
-    unplaced = {form.fields[name].label for name, values in fields.items() for v in values if (name, v) not in placed}
+    unsettled = {form.fields[name].label for name, values in fields.items() for v in values if (name, v) not in placed}
     taken = [Entity(form.fields[name].label, v["text"], v["start"], v["end"]) for name, v in placed]
-    mentions = {(entity["start"], entity["end"]) for entity in stored.line["entities"]}
     for name, value in sorted(placed, key=lambda pair: -len(pair[1]["text"])):
-        if form.fields[name].kind in _SAME_WHEN_REPEATED:
-            for match in re.finditer(re.escape(value["text"]), text):
-                again = Entity(form.fields[name].label, match[0], *match.span())
-                if not any(map(again.overlaps, taken)) and not _is_part_of_another(again, mentions):
-                    taken.append(again)
+        for again in _repeats(text, mentions, form.fields[name], value):
+            if not any(map(again.overlaps, taken)):
+                taken.append(again)
+                unsettled |= {again.label} if form.fields[name].kind in _SHARED_BY_PEOPLE else set()
     return Example(
         text,
-        tuple(sorted((entity for entity in taken if entity.label not in unplaced), key=lambda entity: entity.start)),
-        labels=frozenset(field.label for field in form.fields.values()) - unplaced,
+        tuple(sorted((entity for entity in taken if entity.label not in unsettled), key=lambda entity: entity.start)),
+        labels=frozenset(field.label for field in form.fields.values()) - unsettled,
         values={name: tuple(value["value"] for value in values) for name, values in fields.items()},
         place=f"record {stored.id}",
     )
 
 
-def _is_part_of_another(entity: Entity, mentions: set[tuple[int, int]]) -> bool:
-    """As 张伟 is of 张伟明."""
-    span = entity.start, entity.end
-    return span not in mentions and any(start <= entity.start and entity.end <= end for start, end in mentions)
+def _repeats(text: str, mentions: list[Entity], field: Field, value: dict[str, Any]) -> Iterator[Entity]:
+    """Mentions that read as the same value; and a name's very words, unless inside another's, as 张伟 is in 张伟明."""
+    for mention in (mention for mention in mentions if mention.label == (field.mention or field.label)):
+        if (reading := read_value(field.kind, mention.text)) and reading.value == value["value"]:
+            yield replace(mention, label=field.label, score=1.0)
+    for match in re.finditer(re.escape(value["text"]), text) if field.kind in ("text", "place") else ():
+        if not any(m.start <= match.start() and match.end() <= m.end and m.text != match[0] for m in mentions):
+            yield Entity(field.label, match[0], *match.span())

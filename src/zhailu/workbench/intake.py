@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from zhailu.batching import in_batches
-from zhailu.errors import UsageError
+from zhailu.errors import UsageError, ZhailuError
 from zhailu.files.columns import ColumnNeeded, Columns
 from zhailu.files.inputs import Source, read_sources
 from zhailu.forms.definition import Form
@@ -88,6 +88,11 @@ class Intake:
             return name, list(extractor.extract_many(step, form=form))
         except UsageError as error:  # Another model came into use, which lacks this form's labels.
             return name, [Result.failed(record, form.name, error) for record in step]
+        except Exception as error:  # One odd record must not hold up every later upload.
+            if len(step) > 1:
+                return name, [self._extract([record], form)[1][0] for record in step]
+            log_failure(error)
+            return name, [Result.failed(step[0], form.name, ZhailuError("extraction-failed", type(error).__name__))]
 
 
 def columns_of(source: Source) -> tuple[list[str], str | None]:

@@ -32,7 +32,9 @@ def read_examples(
 
 def _read(path: Path) -> Iterator[Example | Finding]:
     if path.is_dir():
-        return brat.read_brat(sorted(path.rglob("*.ann")))
+        return brat.read_brat(
+            sorted({file.with_suffix(".ann") for file in path.rglob("*") if file.suffix in (".ann", ".txt")})
+        )
     if path.suffix in (".ann", ".txt") and path.with_suffix(".ann").exists():
         return brat.read_brat([path.with_suffix(".ann")])
     lines = [line.lstrip("\ufeff") or line for line in read_text(path).split("\n")]

@@ -17,7 +17,8 @@ _SPAN = re.compile(r"T\w+\t(?P<label>\S+) (?P<places>\d{1,9} \d{1,9}(?:;\d{1,9} 
 def read_brat(paths: Sequence[Path]) -> Iterator[Example | Finding]:
     for path in paths:
         try:
-            yield from _record(path, read_text(path.with_suffix(".txt")), read_text(path).split("\n"))
+            lines = read_text(path).split("\n") if path.exists() else []
+            yield from _record(path, read_text(path.with_suffix(".txt")), lines)
         except ZhailuError as error:
             yield Finding(str(path), error.message)
 

@@ -1,10 +1,10 @@
 """Labelled JSON: zhailu's own lines, CLUENER, CAIL, doccano and Label Studio."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 from pydantic_core import to_json
 
 from zhailu.corpus.examples import Example
@@ -18,11 +18,19 @@ Items = Iterator[Example | Finding]
 class _Span(BaseModel):
     start: int = Field(validation_alias=AliasChoices("start", "start_offset"))
     end: int = Field(validation_alias=AliasChoices("end", "end_offset"))
-    label: str = Field(validation_alias=AliasChoices("label", AliasPath("labels", 0)))
+    label: str | Annotated[list[str], Field(min_length=1)] = Field(validation_alias=AliasChoices("label", "labels"))
     text: str | None = Field(None, validation_alias=AliasChoices("text", "entity"))
 
-    def span(self) -> Span:
-        return Span(self.start, self.end, self.label, self.text)
+
+def _spans(stated: Iterable[_Span | tuple[int, int, str]]) -> list[Span]:
+    spans = []
+    for one in stated:
+        if isinstance(one, tuple):
+            spans.append(Span(*one))
+        else:
+            labels = [one.label] if isinstance(one.label, str) else one.label
+            spans += [Span(one.start, one.end, label, one.text) for label in labels]
+    return spans
 
 
 def _bare_value(given: object) -> object:
@@ -30,23 +38,28 @@ def _bare_value(given: object) -> object:
     return given.get("value") if isinstance(given, dict) else given
 
 
+_Values = dict[str, list[Annotated[str, BeforeValidator(_bare_value)]]]
+
+
 class _Own(BaseModel):
     text: str
     entities: list[_Span]
-    labels: frozenset[str] | None = None
-    fields: dict[str, list[Annotated[str, BeforeValidator(_bare_value)]]] | None = None
+    labelled_for: frozenset[str] | None = None
+    # In a file from elsewhere, this name may mean something else.
+    fields: _Values | Annotated[None, BeforeValidator(lambda _: None)] = Field(None, union_mode="left_to_right")
 
     def items(self, place: str) -> Items:
         values = None if self.fields is None else {name: tuple(found) for name, found in self.fields.items()}
-        example = Example(self.text, (), self.labels, values, place)
-        if all(example.settles(span.label) for span in self.entities):
-            yield from located(example, [span.span() for span in self.entities])
+        example = Example(self.text, (), self.labelled_for, values, place)
+        if all(example.settles(span.label.strip()) for span in _spans(self.entities)):
+            yield from located(example, _spans(self.entities))
         else:
-            yield Finding(place, "an entity's label is not among the record's labels")
+            yield Finding(place, "an entity's label is not in its labelled_for")
 
 
 class _FilledForm(_Own):
     entities: list[_Span] = []
+    fields: _Values
 
 
 class _Cluener(BaseModel):
@@ -81,11 +94,11 @@ class _Cail(BaseModel):
 class _Doccano(BaseModel):
     text: str = Field(validation_alias=AliasChoices("text", "data"))
     spans: list[tuple[int, int, str]] | list[_Span] = Field(
-        validation_alias=AliasChoices("label", "labels", "entities")
+        [], validation_alias=AliasChoices("entities", "label", "labels")
     )
 
     def items(self, place: str) -> Items:
-        spans = [Span(*span) if isinstance(span, tuple) else span.span() for span in self.spans]
+        spans = _spans(self.spans)
         return _if_finished(Example(self.text, (), place=place), spans, UTF_16)
 
 
@@ -94,7 +107,7 @@ class _LabelStudioShort(BaseModel):
     label: list[_Span]
 
     def items(self, place: str) -> Items:
-        return _if_finished(Example(self.text, (), place=place), [span.span() for span in self.label], CODE_POINTS)
+        return _if_finished(Example(self.text, (), place=place), _spans(self.label), CODE_POINTS)
 
 
 class _Region(BaseModel):
@@ -115,7 +128,7 @@ class _LabelStudio(BaseModel):
         texts = [value for value in self.data.values() if isinstance(value, str)]
         text = self.data.get("text", texts[0] if len(texts) == 1 else None)
         answers = [
-            [_Span.model_validate(region.value).span() for region in annotation.result if region.type == "labels"]
+            _spans(_Span.model_validate(region.value) for region in annotation.result if region.type == "labels")
             for annotation in self.annotations
             if not annotation.was_cancelled
         ]
@@ -141,7 +154,7 @@ def as_json_line(example: Example) -> bytes:
     """In zhailu's own format."""
     entities = [{"start": e.start, "end": e.end, "label": e.label, "text": e.text} for e in example.entities]
     line: dict[str, Any] = {"text": example.text, "entities": entities}
-    line |= {} if example.labels is None else {"labels": sorted(example.labels)}
+    line |= {} if example.labels is None else {"labelled_for": sorted(example.labels)}
     line |= {} if example.values is None else {"fields": example.values}
     return to_json(line) + b"\n"
 
@@ -178,7 +191,7 @@ def _parsed(text: str, name: str, first_line: int) -> Any:
 
 def _format_of(record: dict[str, Any]) -> type[_Own | _Cluener | _Cail | _Doccano | _LabelStudio | _LabelStudioShort]:
     match record:
-        case {"data": dict()}:
+        case {"data": dict()} if "entities" not in record:
             return _LabelStudio
         case {"context": _} if "text" not in record:
             return _Cail
@@ -192,6 +205,6 @@ def _format_of(record: dict[str, Any]) -> type[_Own | _Cluener | _Cail | _Doccan
             return _Cluener
         case {"label": [{"labels": _}, *_]}:
             return _LabelStudioShort
-        case {"label": _} | {"labels": _}:
+        case {"label": _} | {"labels": _} | {"text": _}:
             return _Doccano
     return _Own

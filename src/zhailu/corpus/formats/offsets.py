@@ -71,6 +71,8 @@ def located(example: Example, spans: Sequence[Span], counting: Counting = CODE_P
         return
     if found != stated:
         yield notice(place, "offsets repaired: they counted line ends or rare characters another way")
+    elif counting == UTF_16 and stated != CODE_POINTS.places(text, spans) and spans[0].text is None:
+        yield notice(place, "its rare characters were counted as two, as doccano counts them")
     entities = [_trimmed(text, span) for span in found]
     if all(entity.text for entity in entities):
         yield replace(example, text=text, entities=tuple(dict.fromkeys(entities)))
@@ -107,4 +109,4 @@ def _cause(text: str, spans: Sequence[Span], counting: Counting) -> str:
 def _trimmed(text: str, span: Span) -> Entity:
     words = text[span.start : span.end]
     start = span.start + len(words) - len(words.lstrip())
-    return Entity(span.label, words.strip(), start, start + len(words.strip()))
+    return Entity(span.label.strip(), words.strip(), start, start + len(words.strip()))

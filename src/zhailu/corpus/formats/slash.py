@@ -9,6 +9,8 @@ from zhailu.corpus.formats.offsets import Span, located
 
 _WORD = re.compile(r"(?P<opens>\[(?=[^/]))?(?P<word>.+)/(?P<tag>[^\W\d][\w.-]*)(?:\](?P<phrase>\w+))?")
 _NAMES = ("nr", "ns", "nt", "nz")
+_PART_OF_SPEECH = re.compile("[A-Za-z][a-z]?")
+_SURNAME = re.compile(".|欧阳|司马|上官|诸葛|东方|皇甫|尉迟|公孙|慕容|司徒|夏侯|令狐|宇文|端木")
 _LINE_NUMBER = re.compile(r"\d{8}-\d\d-\d{3}-\d{3}/m")
 
 
@@ -23,10 +25,10 @@ def fits(opening: Sequence[str]) -> bool:
 
 def read_slashes(name: str, lines: Sequence[str]) -> Iterator[Example | Finding]:
     tags = {word["tag"] for line in lines for word in _words(line) if word}
-    parts_of_speech = tags.isdisjoint("oO") and {"v", "n"} <= tags if len(tags) < 20 else {"v", "n", "w"} <= tags
-    if parts_of_speech:
-        yield notice(name, f"tagged with parts of speech; only {', '.join(_NAMES)} are taken as entities")
-    labels = tags & set(_NAMES) if parts_of_speech else tags - {"o", "O"}
+    grammar = set(filter(_PART_OF_SPEECH.fullmatch, tags)) - {*_NAMES, "o", "O"}
+    if parts_of_speech := len(grammar) > 1 and not grammar.isdisjoint("nvw"):
+        yield notice(name, f"these tags are parts of speech, and no entities: {' '.join(sorted(grammar))}")
+    labels = tags - {"o", "O"} - (grammar if parts_of_speech else set())
     for number, line in enumerate(lines, 1):
         words = _words(line)
         if not all(words):
@@ -49,7 +51,9 @@ def _joined(words: list[re.Match[str]], labels: set[str], parts_of_speech: bool)
             spans.append(Span(spans.pop().start, end, "nr"))
         elif word["tag"] in labels:
             spans.append(Span(start, end, word["tag"]))
-        after_surname = parts_of_speech and word["tag"] == "nr" and not after_surname and end - start <= 2
+        after_surname = (
+            parts_of_speech and word["tag"] == "nr" and not after_surname and bool(_SURNAME.fullmatch(word["word"]))
+        )
         if word["phrase"] in _NAMES:
             spans.append(Span(phrase_start, end, word["phrase"]))
     return "".join(pieces), spans

@@ -10,7 +10,15 @@ from pathlib import Path
 import torch
 from rich.progress import Progress
 
-from zhailu.corpus.examples import HELD_OUT_SHARE, Example, digest_of, split_off
+from zhailu.corpus.examples import (
+    HELD_OUT_SHARE,
+    Example,
+    digest_of,
+    labels_of,
+    require_shared_label,
+    split_off,
+    with_stated_labels,
+)
 from zhailu.corpus.scoring import evaluate
 from zhailu.errors import UsageError
 from zhailu.training.architectures import find_architecture
@@ -49,7 +57,7 @@ def run_study(study: Study, archs: Sequence[str], seeds: Sequence[int], output: 
         results = _results_so_far(study, output)
         for seed, arch in product(seeds, archs):
             earlier = next((run for run in results.runs if (run.arch, run.seed) == (arch, seed)), None)
-            if earlier and study.epochs not in (None, len(earlier.epochs)):
+            if earlier and earlier.asked_epochs != study.epochs:
                 raise UsageError("study-changed", f"{output}: {arch} was run with other --epochs; use a new folder")
             if earlier is None:
                 progress.console.print(f"{arch}, seed {seed}")
@@ -76,6 +84,9 @@ def _results_so_far(study: Study, output: Path) -> Results:
 
 def _run(study: Study, arch: str, seed: int, workspace: Path, progress: Progress) -> Run:
     training, dev = (study.training, study.dev) if study.dev else split_off(study.training, HELD_OUT_SHARE, seed=seed)
+    for held_out in (dev, study.test):
+        require_shared_label(training, held_out)
+    dev, test = (with_stated_labels(split, labels_of([*training, *split])) for split in (dev, study.test))
     course = Course(training=training, dev=dev, choose_epoch=bool(study.dev), epochs=study.epochs, seed=seed)
     on_vectors = find_architecture(arch).encoder == "word2vec"
     origin = Origin(arch=arch, vectors=study.vectors) if on_vectors else Origin(arch=arch, name=study.bert)
@@ -83,9 +94,16 @@ def _run(study: Study, arch: str, seed: int, workspace: Path, progress: Progress
     model = prepare_start(origin, training, seed).model
     epochs = learn(model, course, workspace, progress)
     with model.on_device():
-        report = evaluate(model.tagger(), study.test)
+        report = evaluate(model.tagger(), test)
     by_label = {label: round(counts.f1, 2) for label, counts in sorted(report.labels.items())}
-    return Run(arch=arch, seed=seed, test=report.total.to_dict(), f1_by_label=by_label, epochs=epochs)
+    return Run(
+        arch=arch,
+        seed=seed,
+        test=report.total.to_dict(),
+        f1_by_label=by_label,
+        epochs=epochs,
+        asked_epochs=study.epochs,
+    )
 
 
 def _write(results: Results, output: Path) -> None:

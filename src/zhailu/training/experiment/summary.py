@@ -13,6 +13,7 @@ class Run(BaseModel):
     test: dict[str, float]
     f1_by_label: dict[str, float]
     epochs: list[dict[str, float]]
+    asked_epochs: int | None = None
 
 
 class Results(BaseModel):

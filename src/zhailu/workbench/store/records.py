@@ -68,6 +68,8 @@ def refill_record(db: Connection, stored: Stored, result: Result, model: str) ->
     if db.execute(update, (_urgency(result), stored.id)).rowcount:
         contents = (model, _json(result.to_dict()), stored.id)
         db.execute("UPDATE contents SET model = ?, line = ? WHERE record = ?", contents)
+        # No undoing may lead back to a confirmation, which was of other values.
+        db.execute("UPDATE changes SET earlier = json_set(earlier, '$[0]', 'open') WHERE record = ?", (stored.id,))
         add_change(db, stored, "", f"改用模型 {model} 重新摘录", undoable=False)
 
 
@@ -84,9 +86,9 @@ def by_urgency(db: Connection, batch: int, status: Status, offset: int, limit: i
 
 
 def in_order(db: Connection, batch: int, status: Status | None = None, after: int = 0) -> Iterator[Stored]:
-    """Lazily. The plus keeps SQLite from its index, after which it would sort whole records."""
-    query = f"{_WHOLE} WHERE id > ? AND +batch = ? AND status = coalesce(?, status) ORDER BY id"
-    return map(Stored.of, db.execute(query, (after, batch, status)))
+    """No cursor stays open, since one that is dropped half read would hold its lock."""
+    query = "SELECT id FROM records WHERE id > ? AND batch = ? AND status = coalesce(?, status) ORDER BY id"
+    return (get_record(db, number) for (number,) in db.execute(query, (after, batch, status)).fetchall())
 
 
 def save_state(db: Connection, stored: Stored, status: Status, corrections: Corrections) -> None:
@@ -99,10 +101,10 @@ def add_change(db: Connection, before: Stored, clerk: str, summary: str, *, undo
     db.execute("INSERT INTO changes (record, clerk, summary, earlier) VALUES (?, ?, ?, ?)", row)
 
 
-def take_back_change(db: Connection, number: int) -> tuple[str, Status, Corrections] | None:
-    """The last change that still stands: its summary, and the status and corrections before it."""
-    query = "SELECT * FROM changes WHERE record = ? AND earlier IS NOT NULL ORDER BY id DESC"
-    if not (row := db.execute(query, (number,)).fetchone()):
+def take_back_change(db: Connection, number: int, clerk: str) -> tuple[str, Status, Corrections] | None:
+    """The last change that stands, if it is this clerk's: its summary, and the status and corrections before it."""
+    query = "SELECT * FROM changes WHERE record = ? AND earlier IS NOT NULL ORDER BY id DESC LIMIT 1"
+    if not (row := db.execute(query, (number,)).fetchone()) or row["clerk"] != clerk:
         return None
     db.execute("UPDATE changes SET earlier = NULL WHERE id = ?", (row["id"],))
     status, corrections = from_json(row["earlier"])

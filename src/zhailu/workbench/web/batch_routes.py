@@ -85,5 +85,6 @@ def export_examples(bench: TheBench, batch: Number) -> Response:
 def delete_batch(bench: TheBench, batch: Number) -> None:
     with bench.database.writing() as db:
         batches.delete_batch(db, batch)
+        bench.database.owe_scrub()
     if not bench.database.scrub():
-        raise Refusal(409, "not-scrubbed", "批次已删除，但有导出或备份正在进行；磁盘上的痕迹将在工作台重启时清除")
+        raise Refusal(409, "not-scrubbed", "批次已删除，但磁盘已满或正在备份；残留的痕迹将在工作台重启时清除")

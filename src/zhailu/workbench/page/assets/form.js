@@ -14,7 +14,7 @@ export function formTable(result, form, source, editing) {
   const rows = form.fields.map((field, n) => {
     const values = result.fields[field.name] ?? [];
     const chips = values.map((value, index) => valueChip(value, n, source, editing && {
-      retype: (place) => typeIn(place, value.value, (typed) => editing.retype(field, typed, index)),
+      retype: (place) => typeIn(place, value.value + (value.parts?.currency ?? ""), (typed) => editing.retype(field, typed, index)),
       remove: () => editing.remove(field, index),
     }));
     if (!editing) return el("tr", el("th", field.column), el("td", chips.length ? chips : el("span.empty", "—")));

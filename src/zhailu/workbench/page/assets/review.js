@@ -13,11 +13,14 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
   let record = null;
   let source = null;
   let lastStep = Promise.resolve();
+  let failures = 0;
+  let released = Promise.resolve();
 
-  /** Steps run one after another, however quickly keys are pressed. */
+  /** Steps run one after another, however quickly keys are pressed. One that fails cancels those waiting behind it. */
   function inTurn(step) {
-    const turn = lastStep.then(step);
-    lastStep = turn.catch(() => {});
+    const failuresBefore = failures;
+    const turn = lastStep.then(() => failures === failuresBefore && step());
+    lastStep = turn.catch(() => (failures += 1));
     return turn.then(() => {});
   }
 
@@ -40,7 +43,10 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
     try {
       return await ask("POST", `/app/records/${target.id}/edits`, { version: target.version, ...change });
     } catch (error) {
-      if (error.code === "changed-meanwhile") await queue.load().then(() => open(target.id));
+      if (error.code === "changed-meanwhile") {
+        edited.length = 0;
+        await queue.load().then(() => open(target.id));
+      }
       throw error;
     }
   }
@@ -49,6 +55,7 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
     const after = await edit({ action, ...details });
     edited.push(after);
     if (after.status !== record.status) await queue.load();
+    await released; // The press that ended some typing must still find its button.
     show(after);
   }
 
@@ -62,9 +69,10 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
 
   /** This clerk's last step, even if it was on the record before; otherwise the last one on this record. */
   const undo = () => inTurn(async () => {
-    const target = edited.pop() ?? record;
+    const target = edited.at(-1) ?? record;
     if (!target) return;
     const after = await edit({ action: "undo" }, target);
+    edited.pop();
     edited.forEach((earlier, n) => earlier.id === after.id && (edited[n] = after));
     if (queue.status === "failed") queue.status = after.status;
     await queue.load();
@@ -84,7 +92,7 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
     },
     retype: (field, value, index) => onRecord(() => change("retype", { field: field.name, value, index })),
     remove(field, index) {
-      const meant = record; // After a double click, the same index would be another value.
+      const meant = record; // After another edit, the same index may be another value.
       return onRecord(() => record === meant && change("remove", { field: field.name, index }));
     },
   };
@@ -96,7 +104,7 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
     queue.current = record?.id;
     queue.draw();
     history.replaceState(null, "", `#review/${batch}${record ? `/${record.id}` : ""}`);
-    if (!record) return fill(desk, queue.status === "failed" ? failures(queue.rows) : nothingLeft(queue));
+    if (!record) return fill(desk, queue.status === "failed" ? failureList(queue.rows) : nothingLeft(queue));
     const { result, form, doubtful, corrected } = record;
     source = markedSource(result, form);
     fill(desk,
@@ -126,6 +134,13 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
     event.preventDefault();
     if (!event.repeat || event.key.startsWith("Arrow")) command(); // A key held down must not confirm a whole batch.
   }, { signal });
+  view.onpointerdown = () => {
+    released = new Promise((resolve) => {
+      for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => setTimeout(resolve), { once: true });
+    });
+  };
+  // The second half of a double click would fall on the next record, or on the next value.
+  view.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".filling button") && event.stopPropagation(), true);
   // A click leaves no button in focus for Enter to press again.
   view.onclick = (event) => event.detail && event.target.closest("button, summary")?.blur();
   document.activeElement.blur();
@@ -137,7 +152,7 @@ export async function showReview(view, { signal, parts: [batch, first] }) {
   });
 }
 
-function failures(rows) {
+function failureList(rows) {
   return el("section.card.whole", el("h2", rows.length ? "这些没有读出来" : "没有失败的记录"),
     el("table.failures", rows.map((row) => el("tr", el("td", row.source), el("td", row.way_out, el("div.quiet", row.cause))))));
 }

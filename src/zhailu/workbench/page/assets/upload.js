@@ -21,7 +21,7 @@ export function uploadCard(forms, onSent) {
 
   async function choose(given) {
     picker.value = "";
-    const files = given.filter((file) => !/^(~\$|\.|thumbs\.db$|desktop\.ini$)/i.test(file.name));
+    const files = given.filter((file) => !/(^|\/)(~\$|\.|thumbs\.db$|desktop\.ini$)/i.test(file.name));
     const large = files.find((file) => file.size > MOST_BYTES);
     if (large) throw new Error(`${large.name} 超过 200 MB，请拆分`);
     if (!files.length) return;
@@ -43,6 +43,7 @@ export function uploadCard(forms, onSent) {
       sent.hidden = false;
       batch ??= await ask("POST", "/app/batches", { name: name.value.trim() || title, form: form.value });
       for (const { file, columns } of uploads.slice(sent.value)) { // A second try goes on where the first stopped.
+        if (!choices.contains(sent)) return onSent(); // It was cancelled.
         const query = new URLSearchParams([["name", file.name], ...(columns?.query() ?? [])]);
         await ask("POST", `/app/batches/${batch.id}/files?${query}`, file);
         sent.value += 1;
@@ -80,7 +81,10 @@ function columnChoice({ titles, text: guess }) {
 }
 
 async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) { // Named by its path, since two folders may each hold a 笔录.docx.
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [new File([file], entry.fullPath.slice(1))];
+  }
   const reader = entry.createReader();
   const files = [];
   for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;) {
