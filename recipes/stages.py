@@ -158,5 +158,8 @@ def finish_student(model: Model, lessons: list[Sample], corpora: Path, progress:
         *rng.sample(lessons, len(lessons) // 8),
     ]
     schedule = Schedule(epochs=1, batch_tokens=3072, encoder_rate=6e-4, head_rate=6e-4, crf_rate=3e-3, muon=True)
+    before = {name: weights.detach().clone() for name, weights in model.trainable().items()}
     fit(model, lambda _: samples, dev_score(corpora, progress), schedule, progress)
+    for name, weights in model.trainable().items():
+        weights.data.lerp_(before[name], 0.3)  # Part of the way back loses less of what it knew.
     return model

@@ -20,7 +20,7 @@ Network = Callable[[list[Ids]], Iterable[Scores]]
 
 LOWEST_SCORE = 0.5
 """A span that is more likely wrong than right is better left out."""
-SURE_ENOUGH = 0.8
+SURE_ENOUGH = 0.75
 """Where a companion gives its own tags for a window this probability, the main network is not run."""
 
 _NOBODY = slice(0)

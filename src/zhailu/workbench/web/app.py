@@ -21,6 +21,7 @@ from zhailu.workbench.web.api import api_routes
 from zhailu.workbench.web.guard import Guard, bearer_of, refusal_response
 
 PAGE = Path(__file__).parent.parent / "page"
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
 _CODES = {404: "not-found", 405: "wrong-method", 413: "too-large", 503: "overloaded"}
 
 # Some Windows registries call a script plain text, which browsers then refuse.
@@ -28,7 +29,14 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 def make_app(bench: Bench, access: Access) -> Guard:
-    app = FastAPI(title="zhailu", version=version("zhailu"), docs_url=None, redoc_url=None, redirect_slashes=False)
+    app = FastAPI(
+        title="zhailu",
+        version=version("zhailu"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry=_NO_TELEMETRY,
+    )
     app.state.bench, app.state.looking = bench, {}
     app.include_router(api_routes(bench.models))
     app.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
