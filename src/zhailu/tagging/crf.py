@@ -2,7 +2,7 @@
 
 Many chains are handled at once: `emissions` has a row a token, chain after chain, and `lengths` says where they end.
 A chain starts after an unseen O and ends before one. Illegal transitions have no weight at all.
-Products use einsum, whose sums (unlike BLAS's) come out the same whatever else is in the batch.
+Products are taken row by row, so that their sums come out the same whatever else is in the batch.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,9 @@ from zhailu.tagging.vocabulary import Ids
 
 Scores = NDArray[np.floating]
 
-_LOWEST_LOG_WEIGHT = -200.0
+_LOWEST_LOG_WEIGHT = -100.0
+_STEPS_UNSCALED = 5
+"""A product of this many of the lowest weights is still well within a double's range."""
 
 
 class Chains:
@@ -96,21 +98,21 @@ class Posterior:
         weights = chains.by_step(np.exp(np.maximum(emissions - peaks, _LOWEST_LOG_WEIGHT)))
         steps = chains.steps()
 
-        forward, totals = weights.copy(), np.empty((len(weights), 1))
+        forward, totals = weights.copy(), np.ones((len(weights), 1))
         forward[chains.opening] *= moves[OUTSIDE]
-        for before, here in [(None, chains.opening), *steps]:
-            if before:
-                forward[here] *= np.einsum("ni,ij->nj", forward[before], moves)
+        for n, (before, here) in enumerate(steps):
             step = forward[here]
-            step /= np.add.reduce(step, axis=1, keepdims=True, out=totals[here])
+            step *= np.vecmat(forward[before], moves)
+            if n % _STEPS_UNSCALED == 0:
+                step /= np.add.reduce(step, axis=1, keepdims=True, out=totals[here])
         weights /= totals
 
         ends = chains.places[chains.lasts]
-        closing = np.einsum("ni,i->n", forward[ends], moves[:, OUTSIDE])
+        closing = np.vecdot(forward[ends], moves[:, OUTSIDE])
         backward = np.empty_like(forward)
         backward[ends] = moves[:, OUTSIDE] / closing[:, None]
         for before, here in reversed(steps):
-            np.einsum("nj,ij->ni", weights[here] * backward[here], moves, out=backward[before])
+            np.matvec(moves, weights[here] * backward[here], out=backward[before])
 
         places = chains.places
         log_partition = np.add.reduceat((np.log(totals[places]) + peaks)[:, 0], chains.firsts) + np.log(closing)
