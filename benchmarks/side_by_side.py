@@ -29,7 +29,7 @@ NEWS_SENTENCES = 1000
 NEWS_FORM = "".join(f'[fields.{label}]\ncolumn = "{label}"\nlabel = "{label}"\n' for label in ("PER", "LOC", "ORG"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ours:
     title: str
     characters: int
@@ -50,7 +50,7 @@ class Ours:
         return median(seconds)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Theirs:
     """A process for each core, unless it uses them all itself."""
 

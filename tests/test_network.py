@@ -50,9 +50,10 @@ def test_onnx_alone_equals_torch_in_a_padded_batch_at_unseen_lengths(model, wind
         np.testing.assert_allclose(found, row[: len(found)], atol=2e-4)
 
 
-def test_int8_is_near_torch_ignores_its_neighbours_and_cannot_overflow(model, windows):
+def test_int8_is_near_torch_ignores_its_neighbours_and_cannot_overflow(model, windows, monkeypatch):
+    monkeypatch.setattr("zhailu.tagging.runtime._LARGE_BYTES", 0)  # A lone window then runs on several threads.
     graph = export_onnx(model.network)
-    runtime = Runtime(graph)
+    runtime = Runtime(graph, workers=2)
     for window, found in zip(windows, runtime(windows), strict=True):
         expected = model.network(torch.from_numpy(window)[None])[0].detach().numpy()
         assert np.abs(found - expected).mean() < 0.1 * expected.std()

@@ -34,7 +34,8 @@ def lac(_: str) -> Peer:
             start += len(word)
         return found
 
-    return lambda texts: [spans(*answer) for answer in model.run(texts)]
+    # It is quickest on small batches.
+    return lambda texts: [spans(*answer) for n in range(0, len(texts), 16) for answer in model.run(texts[n : n + 16])]
 
 
 def spacy_small(_: str) -> Peer:
