@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import values
 
+import zhailu
 from zhailu import ZhailuError
 from zhailu.models import BUNDLED
 
@@ -94,6 +95,13 @@ def test_a_result_depends_on_no_neighbour_or_thread(extractor):
     assert list(extractor.extract_many(texts, form="incident")) == alone
     with ThreadPoolExecutor(16) as pool:
         assert list(pool.map(lambda text: extractor.extract(text, form="incident"), texts)) == alone
+
+
+def test_long_records_among_many_short_ones_keep_their_order_with_any_workers(extractor):
+    texts = [f"{n}号，张伟报警。" * (4000 if n % 500 == 499 else 1) for n in range(1300)]
+    results = list(extractor.extract_many(texts, form="incident"))
+    assert [result.text for result in results] == texts
+    assert list(zhailu.load(workers=1).extract_many(texts, form="incident")) == results
 
 
 def test_extract_many_is_lazy_and_goes_on_after_a_failure(extractor):

@@ -40,14 +40,27 @@ def tune_interpreter() -> None:
     gc.set_threshold(50_000)
 
 
-def worked_ahead(work: Callable[[Item], Outcome], items: Iterator[Item]) -> Iterator[tuple[Item, Outcome]]:
-    """In order. The next items are worked on while the caller uses this one; the first needs no thread."""
+def worked_ahead(
+    work: Callable[[Item], Outcome], items: Iterator[Item], is_large: Callable[[Item], bool]
+) -> Iterator[tuple[Item, Outcome]]:
+    """In order. The next items are worked on while the caller uses this one.
+
+    The first needs no thread, and a large one is worked on alone, to spare memory.
+    """
     yield from ((item, work(item)) for item in islice(items, 1))
     begun: deque[tuple[Item, Future[Outcome]]] = deque()
+
+    def finished(leaving: int) -> Iterator[tuple[Item, Outcome]]:
+        while len(begun) > leaving:
+            item, outcome = begun.popleft()
+            yield item, outcome.result()
+
     with ThreadPoolExecutor(_AHEAD, thread_name_prefix="zhailu") as pool:
         for item in items:
-            begun.append((item, pool.submit(work, item)))
-            if len(begun) > _AHEAD:
-                done, outcome = begun.popleft()
-                yield done, outcome.result()
-        yield from ((done, outcome.result()) for done, outcome in begun)
+            if is_large(item):
+                yield from finished(0)
+                yield item, work(item)
+            else:
+                begun.append((item, pool.submit(work, item)))
+                yield from finished(_AHEAD)
+        yield from finished(0)

@@ -18,6 +18,8 @@ from zhailu.tagging.tagger import Tagged, Tagger
 
 FormChoice = str | os.PathLike[str] | Form | None
 
+_LONG_RECORD = 30_000
+
 
 def load(model: str | os.PathLike[str] = "fast", *, workers: int | None = None, device: str = "cpu") -> "Extractor":
     """Loads `fast`, `accurate` or a model folder. Nothing is downloaded. By default there is a worker for each core."""
@@ -69,7 +71,11 @@ class Extractor:
         form_layers = sorted({manifest.layer_of[field.label].name for field in form.fields.values()})
         layers = manifest.layers_for(field.label for field in form.fields.values())
         batches = in_batches(records, lambda record: len(record.text))
-        for batch, tagged in worked_ahead(lambda batch: self.tagger.tag([r.text for r in batch], layers), batches):
+
+        def tag(batch: list[Record]) -> list[Tagged]:
+            return self.tagger.tag([record.text for record in batch], layers)
+
+        for batch, tagged in worked_ahead(tag, batches, lambda batch: len(batch[-1].text) > _LONG_RECORD):
             for record, spans in zip(batch, tagged, strict=True):
                 yield self._result(record, spans, form, form_layers)
 

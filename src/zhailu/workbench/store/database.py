@@ -69,7 +69,7 @@ class Database:
         self._scrub_owed.touch(mode=0o600)
 
     def scrub(self) -> bool:
-        """Leaves no trace of deleted rows in the file or its log. False if a long reading or a full disk prevents it."""
+        """Leaves no trace of deleted rows in the file or its log. False if a reader or a full disk prevents it."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while time.monotonic() < deadline:
             with self._writer:

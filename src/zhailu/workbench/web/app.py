@@ -4,6 +4,7 @@ import mimetypes
 import sqlite3
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
