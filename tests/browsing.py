@@ -18,7 +18,7 @@ _QUIET = [
 @contextmanager
 def browser_page():
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET) as browser:
-        page = browser.new_page(viewport={"width": 1366, "height": 768}, locale="zh-CN")
+        page = browser.new_page(viewport={"width": 1366, "height": 680}, locale="zh-CN")
         page.set_default_timeout(15_000)
         yield page
 
