@@ -84,7 +84,7 @@ def test_just_under_and_over_the_limits_with_little_memory(tmp_path):
     command = [*EXTRACT, tmp_path / "a.jsonl", tmp_path / "b.xlsx", "--workers", "2", "-o", output]
     assert subprocess.call(command, preexec_fn=capped) == 1
     under, *over = read_lines(output)
-    assert under["fields"]["caller"][0]["value"] == "张伟"
+    assert sum(entity["text"] == "138 0013 8000" for entity in under["entities"]) == longest.count("138 0013 8000")
     assert [line["error"]["code"] for line in over] == ["record-too-long", "file-too-large"]
 
 

@@ -73,7 +73,12 @@ class Extractor:
         batches = in_batches(records, lambda record: len(record.text))
 
         def tag(batch: list[Record]) -> list[Tagged]:
-            return self.tagger.tag([record.text for record in batch], layers)
+            tagged = self.tagger.tag([record.text[: record.fill_until] for record in batch], layers)
+            for record, found in zip(batch, tagged, strict=True):
+                if (at := record.fill_until) is not None:  # Read apart, or it would sway whose form this is.
+                    (rest,) = self.tagger.tag([record.text[at:]], layers)
+                    found.entities += [replace(e, start=e.start + at, end=e.end + at) for e in rest.entities]
+            return tagged
 
         for batch, tagged in worked_ahead(tag, batches, lambda batch: len(batch[-1].text) > _LONG_RECORD):
             for record, spans in zip(batch, tagged, strict=True):
