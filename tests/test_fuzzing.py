@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import zhailu
@@ -84,9 +84,9 @@ def folder(tmp_path_factory):
 
 
 def assert_sound(examples):
-    for example in examples:
-        example.text.encode()
-        assert all(e.label.encode() and e.text and e.text == example.text[e.start : e.end] for e in example.entities)
+    for found in examples:
+        found.text.encode()
+        assert all(e.label.encode() and e.text and e.text == found.text[e.start : e.end] for e in found.entities)
 
 
 @FUZZ
@@ -108,6 +108,8 @@ def test_brat(folder, content):
 
 @FUZZ
 @given(mangled(FORM))
+@example('extends = "incident"\nexclude = "\\u0000"')
+@example("a = " + "[" * 5000)
 def test_form_files(folder, extractor, content):
     (folder / "form.toml").write_bytes(content.encode())
     with suppress(zhailu.ZhailuError):

@@ -33,7 +33,7 @@ class ModelFolder:
             self.manifest = Manifest.model_validate(stated)
         except ValidationError as error:
             raise self.damaged(MANIFEST, first_problem(error)) from None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             raise self.damaged(MANIFEST, "it is not a manifest") from None
 
     def read(self, name: str) -> bytes:
