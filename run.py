@@ -1,22 +1,33 @@
 """Sets zhailu up in .venv on first use, then runs it: `python run.py extract ...` or `python run.py test`."""
 
+import shutil
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-# On Linux, PyPI's torch is a CUDA build of several gigabytes. A mirror may have the CPU build; its makers do.
-CPU_TORCH = "torch==2.13.0+cpu"
-TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+VERSION = (ROOT / ".python-version").read_text(encoding="ascii").strip()
+# On Linux, PyPI's torch is a CUDA build of several gigabytes. Its makers have a CPU build.
+CPU_TORCH = ("torch==2.16.*", "--index-url", "https://download.pytorch.org/whl/cpu", "--retries", "0")
 
 
 def pip_install(*arguments: str, quietly: bool = False) -> bool:
     command = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments]
     return subprocess.call(command, cwd=ROOT, stdout=sys.stderr, stderr=subprocess.DEVNULL if quietly else None) == 0
+
+
+def create_environment() -> None:
+    """Any Python may run this file, but ONNX Runtime has no build yet for one newer than VERSION."""
+    if sys.version.startswith(f"{VERSION}."):
+        python = [sys.executable]
+    else:
+        python = ["py", f"-{VERSION}"] if shutil.which("py") else [f"python{VERSION}"]
+    if not shutil.which(python[0]) or subprocess.call([*python, "-m", "venv", "--clear", ENVIRONMENT], cwd=ROOT):
+        sys.exit(f"run.py: zhailu needs Python {VERSION}, with its venv module; install it, then run this again")
+    (ENVIRONMENT / f"python-{VERSION}").touch()
 
 
 def install(extra: str) -> None:
@@ -25,19 +36,17 @@ def install(extra: str) -> None:
     if stamp.exists() and stamp.read_bytes() == project:
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    if not any(ENVIRONMENT.glob("installed-*")):
-        venv.create(ENVIRONMENT, with_pip=True)
-    needs_torch = extra in ("train", "dev") and sys.platform == "linux" and not pip_install(CPU_TORCH, quietly=True)
-    if needs_torch and not pip_install(CPU_TORCH, "--index-url", TORCH_INDEX):
-        sys.exit("run.py: pip could not install torch's CPU build; see its message above")
+    if not (ENVIRONMENT / f"python-{VERSION}").exists():
+        create_environment()
+    wants_cpu_torch = extra in ("train", "dev") and sys.platform == "linux" and not shutil.which("nvidia-smi")
+    if wants_cpu_torch and not pip_install(*CPU_TORCH, quietly=True):
+        print("torch's CPU build is out of reach, so its larger build is taken.", file=sys.stderr)
     if not pip_install("--editable", f".[{extra}]" if extra else "."):
         sys.exit("run.py: pip could not install what zhailu needs; see its message above")
     stamp.write_bytes(project)
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - This file is what an older Python meets first.
-        sys.exit("run.py: zhailu needs Python 3.11 or later")
     match arguments:
         case ["setup", extra]:
             install(extra)

@@ -1,12 +1,12 @@
 """What `accurate`'s shortcuts cost, on the blind styles: `python -m benchmarks.shortcuts`."""
 
 import zhailu
-from benchmarks.peers.plain_bert import fp32_network
 from recipes.held_out import score_forms
 from recipes.layers import ROLES
 from recipes.markup import read_records
 from zhailu.models import find_model
 from zhailu.tagging import tagger
+from zhailu.training.running import torch_tagger
 
 
 def show(title: str, extractor: zhailu.Extractor) -> None:
@@ -19,8 +19,7 @@ def main() -> None:
     show("as it runs", extractor)
     tagger.SURE_ENOUGH = 2
     show("with BERT on every window", extractor)
-    alone = tagger.Tagger(folder.manifest, folder.vocabulary(), folder.transitions(), fp32_network(folder))
-    show("its BERT alone, in fp32", zhailu.Extractor(alone))
+    show("its BERT alone, in fp32", zhailu.Extractor(torch_tagger(folder, "cpu")))
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import onnxruntime
 import pytest
+import torch
 from conftest import read_lines, run_zhailu, values
 
 from zhailu.models import BUNDLED
@@ -98,11 +98,19 @@ def test_a_damaged_model(tmp_path, name, damage, message):
     assert message in line
 
 
-@pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="there may be a GPU")
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_without_a_gpu_cuda_says_so():
     status, printed, messages = run_zhailu("extract", "--text", TEXT, "--form", "incident", "--device", "cuda")
     assert (status, printed) == (2, "")
     assert "no GPU can be used here" in messages
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_gpu_gives_the_cpus_values():
+    arguments = ("extract", EXAMPLES / "incidents.jsonl", "--form", "incident", "-o", "-", "--device")
+    on_cpu, on_gpu = (run_zhailu(*arguments, device)[1].splitlines() for device in ("cpu", "cuda"))
+    assert len(on_gpu) == 3
+    assert [values(json.loads(line)) for line in on_gpu] == [values(json.loads(line)) for line in on_cpu]
 
 
 def test_a_gbk_console_gets_no_traceback():

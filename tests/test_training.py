@@ -29,7 +29,7 @@ from zhailu.training.schedule import Schedule
 from zhailu.training.starting import Origin, prepare_start
 from zhailu.training.storage import build_from_delta, load_model, save_model
 from zhailu.training.trainer import fit
-from zhailu.training.word_vectors import train_vectors
+from zhailu.training.word_vectors import read_vectors, train_vectors
 
 QUIET = Progress(disable=True)
 
@@ -202,9 +202,33 @@ def test_the_default_start_downloads_nothing(data, tmp_path):
     assert "zhailu models build accurate" in messages
 
 
+def test_characters_that_keep_the_same_company_get_like_vectors():
+    texts = [f"{name}报警" for name in "赵钱孙李"] * 5 + [f"共{digit}元" for digit in "1234"] * 5
+    vectors = train_vectors(texts, 8, 0)
+    nearest = sorted(vectors, key=lambda other: -torch.cosine_similarity(vectors["赵"], vectors[other], dim=0))
+    assert set(nearest[:4]) == set("赵钱孙李")
+
+
+def test_word2vecs_two_file_formats(tmp_path):
+    rows = {"报警": [1.0, 2.0], "张": [0.5, -1.0], "a": [1.3563156e-19, 4.0]}  # That number's bytes are spaces.
+    lines = (f"{word} {' '.join(map(str, numbers))} \r\n" for word, numbers in rows.items())
+    (tmp_path / "v.txt").write_bytes(f"3 2\r\n{''.join(lines)}".encode())
+    packed = b"".join(
+        f"{word} ".encode() + np.array(numbers, "<f4").tobytes() + b"\n" for word, numbers in rows.items()
+    )
+    (tmp_path / "v.bin").write_bytes(b"3 2\n" + packed)
+    for name in ("v.txt", "v.bin"):
+        found = {word: vector.tolist() for word, vector in read_vectors(tmp_path / name).items()}
+        assert found == {word: pytest.approx(rows[word]) for word in "张a"}
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-7])
+        with pytest.raises(zhailu.ZhailuError, match="not in word2vec's"):
+            read_vectors(tmp_path / name)
+
+
 def test_word2vec_from_a_file(data, tmp_path):
     vectors = train_vectors([example.text for example in read_examples(data)], 24, 0)
-    vectors.save_word2vec_format(tmp_path / "vectors.txt")
+    lines = (f"{word} {' '.join(map(str, vector.tolist()))}\n" for word, vector in vectors.items())
+    (tmp_path / "vectors.txt").write_text(f"{len(vectors)} 24\n{''.join(lines)}", encoding="utf-8")
     origin = Origin(arch="word2vec-cnn-lstm", vectors=tmp_path / "vectors.txt")
     train(course_on(data, epochs=6), origin, tmp_path / "model", QUIET)
     extractor = zhailu.load(tmp_path / "model")

@@ -16,8 +16,9 @@ import ray
 from pydantic import TypeAdapter
 
 from zhailu.batching import tune_interpreter
+from zhailu.devices import load_on
 from zhailu.errors import UsageError, ZhailuError
-from zhailu.extractor import Extractor, load
+from zhailu.extractor import Extractor
 from zhailu.files.columns import Columns
 from zhailu.files.inputs import Source
 from zhailu.files.journal import Tally
@@ -143,7 +144,7 @@ class _Worker:
 
     def _run(self, shard: Source) -> Tally:
         job, stamp = self._job, _stamp(shard)
-        self._extractor = self._extractor or load(job.model, workers=1, device=job.device)
+        self._extractor = self._extractor or load_on(job.device, job.model, workers=1)
         if describe_settings(self._extractor, job.form, job.columns) != self._settings:
             raise ZhailuError("node-differs", "a node has another model or version of zhailu")
         if not stamp or not job.receipt_of(shard).parent.exists():

@@ -38,12 +38,12 @@ def extract(
 ) -> None:
     """Fill a form from each record."""
     from zhailu.batching import tune_interpreter
-    from zhailu.extractor import load
+    from zhailu.devices import load_on
     from zhailu.files.columns import Columns
     from zhailu.files.sheet import EXCEL_ROWS
     from zhailu.jobs import result_lines, run_job
 
-    extractor = load(model, workers=workers, device="cpu" if ray else device)
+    extractor = load_on("cpu" if ray and device == "cuda" else device, model, workers)
     tune_interpreter()
     chosen = extractor.find_form(form)
     sources = _sources(inputs or [], text)

@@ -122,10 +122,12 @@ class Posterior:
         return self.forward * self.backward
 
     def transition_counts(self) -> Scores:
-        """How often each transition is expected, over all chains."""
+        """How often each transition is expected, for each chain."""
         before = self.chains.previous(self.forward, np.eye(len(self.moves))[OUTSIDE])
-        counts = np.einsum("ni,nj->ij", before, self.weights * self.backward) * self.moves
-        counts[:, OUTSIDE] += self.tag_probabilities()[self.chains.lasts].sum(axis=0)
+        after, lasts = self.weights * self.backward, self.chains.lasts
+        pieces = map(slice, self.chains.firsts, lasts + 1)
+        counts = np.stack([before[piece].T @ after[piece] for piece in pieces]) * self.moves
+        counts[:, :, OUTSIDE] += self.forward[lasts] * self.backward[lasts]
         return counts
 
     def scored_spans(self, tags: Ids) -> Iterator[tuple[int, int, int, float]]:

@@ -7,11 +7,9 @@ from functools import partial
 import onnxruntime
 
 from zhailu.batching import in_batches
-from zhailu.errors import UsageError
 from zhailu.tagging.crf import Scores
 from zhailu.tagging.vocabulary import Ids
 
-_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _TOKENS_A_TASK = 300
 _LARGE_BYTES = 30_000_000
 _MOST_THREADS = 4
@@ -20,13 +18,13 @@ _MOST_THREADS = 4
 class Runtime:
     """Runs each window alone and unpadded, a window a worker: int8 scales then depend on no other record."""
 
-    def __init__(self, network: bytes, workers: int | None = None, device: str = "cpu") -> None:
+    def __init__(self, network: bytes, workers: int | None = None) -> None:
         workers = workers or _usable_cores()
-        self._session = _session(network, device, threads=1)
+        self._session = _session(network, threads=1)
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="zhailu")
         # A lone window would leave the other cores idle. Only a large network gains by sharing it out.
         is_shared = workers > 1 and len(network) > _LARGE_BYTES
-        self._for_lone_window = _session(network, device, min(workers, _MOST_THREADS)) if is_shared else self._session
+        self._for_lone_window = _session(network, min(workers, _MOST_THREADS)) if is_shared else self._session
 
     def __call__(self, windows: list[Ids]) -> list[Scores]:
         if len(windows) == 1:
@@ -39,31 +37,19 @@ def _run(session: onnxruntime.InferenceSession, windows: list[Ids]) -> list[Scor
     return [session.run(["emissions"], {"ids": ids[None]})[0][0] for ids in windows]
 
 
-def _session(network: bytes, device: str, threads: int) -> onnxruntime.InferenceSession:
-    if device not in _PROVIDERS:
-        raise UsageError("unknown-device", f"{device}: no such device; give cpu or cuda")
-    if _PROVIDERS[device] not in onnxruntime.get_available_providers():
-        raise _no_gpu()
+def _session(network: bytes, threads: int) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # A pattern is kept for each length seen.
     options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(
+    return onnxruntime.InferenceSession(
         network,
         options,
-        providers=[_PROVIDERS[device]],
+        providers=["CPUExecutionProvider"],
         disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower than its parts.
     )
-    if _PROVIDERS[device] not in session.get_providers():  # It falls back to the CPU without an error.
-        raise _no_gpu()
-    return session
-
-
-def _no_gpu() -> UsageError:
-    needs = "an NVIDIA GPU, CUDA, and onnxruntime-gpu in place of onnxruntime"
-    return UsageError("no-gpu", f"cuda: no GPU can be used here; it needs {needs}")
 
 
 def _usable_cores() -> int:

@@ -49,7 +49,7 @@ class _LogPartition(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
         (gradient,), posterior = gradients, context.posterior
-        tags, transitions = posterior.tag_probabilities(), posterior.transition_counts()
+        tags, transitions = posterior.tag_probabilities(), posterior.transition_counts().sum(axis=0)
         return gradient * gradient.new_tensor(tags), gradient * gradient.new_tensor(transitions), None
 
 

@@ -87,6 +87,6 @@ class Model:
         self.network.eval()
         found: dict[int, Scores] = {}
         by_length = sorted(range(len(windows)), key=lambda n: len(windows[n]))
-        for batch in in_batches(by_length, lambda n: len(windows[n]), limit=1500):
+        for batch in in_batches(by_length, lambda n: len(windows[n]), limit=12_000 if DEVICE.type == "cuda" else 1500):
             found.update(zip(batch, self.emissions([windows[n] for n in batch]).numpy(force=True), strict=True))
         return [found[n][: len(window)] for n, window in enumerate(windows)]

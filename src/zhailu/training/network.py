@@ -32,8 +32,15 @@ class Bidirectional(nn.Module):
                 input_gate.copy_(-forget_gate / 2)
 
     def forward(self, vectors: Tensor, mask: Tensor | None) -> Tensor:
-        behind = _reverse(self.back(_reverse(vectors, mask))[0], mask)
-        return torch.cat((self.ahead(vectors)[0], behind), dim=-1)
+        behind = _reverse(_read(self.back, _reverse(vectors, mask)), mask)
+        return torch.cat((_read(self.ahead, vectors), behind), dim=-1)
+
+
+def _read(recurrent: nn.GRU | nn.LSTM, vectors: Tensor) -> Tensor:
+    if not vectors.is_cuda:
+        return recurrent(vectors)[0]
+    with torch.autocast("cuda", enabled=False):  # cuDNN may be given fp16, in which small gradients vanish.
+        return recurrent(vectors.float())[0]
 
 
 def _reverse(vectors: Tensor, mask: Tensor | None) -> Tensor:
@@ -54,7 +61,7 @@ class ConvolutionThenLstm(nn.Module):
         self.ahead = nn.LSTM(hidden, hidden, batch_first=True)
 
     def forward(self, vectors: Tensor, mask: Tensor | None) -> Tensor:
-        return self.ahead(self.convolution(with_neighbours(vectors, mask)).relu())[0]
+        return _read(self.ahead, self.convolution(with_neighbours(vectors, mask)).relu())
 
 
 class SelfAttention(nn.Module):

@@ -67,7 +67,8 @@ def train(
         if start.companion:
             progress.console.print("now its companion")
             learn(start.companion, replace(course, epochs=None), workspace, progress, known=known)
-        outcome = Outcome(before, evaluate(start.tagger(), course.dev))
+        with start.model.on_device():
+            outcome = Outcome(before, evaluate(start.tagger(), course.dev))
         with TemporaryDirectory(dir=workspace) as scratch:
             if start.companion:
                 save_model(start.companion, Path(scratch, "companion"), card="The companion of the model around it.\n")

@@ -7,6 +7,9 @@ from torch import Tensor
 
 from zhailu.tagging.manifest import Architecture
 
+SMALL_SET = 100_000
+"""Characters."""
+
 _WARM_UP = 0.06
 _NOT_HIDDEN = ("encoder.characters", "encoder.pairs", "output", "transitions")
 
@@ -36,7 +39,7 @@ def schedule_for(architecture: Architecture, tokens: int, *, gentle: bool) -> Sc
         if gentle:
             epochs = _clamp(150_000 // tokens, 2, 5)
             return Schedule(epochs=epochs, batch_tokens=batch_tokens, encoder_rate=3e-4, head_rate=6e-4, crf_rate=5e-3)
-        rate = 1e-3 if tokens < 100_000 else 7e-4
+        rate = 1e-3 if tokens < SMALL_SET else 7e-4
         return Schedule(epochs=_clamp(500_000 // tokens, 3, 8), batch_tokens=batch_tokens, encoder_rate=rate)
     batch_tokens = _clamp(tokens // 40, 128, 2048)
     if gentle:

@@ -14,8 +14,10 @@ from zhailu.tagging.tagger import Tagger
 from zhailu.training.architectures import DEFAULT_ARCHITECTURE, find_architecture
 from zhailu.training.model import Model
 from zhailu.training.pretrained import load_pretrained
+from zhailu.training.schedule import SMALL_SET
 from zhailu.training.storage import load_delta, load_model
 from zhailu.training.warm_start import continued
+from zhailu.training.word_vectors import model_on_vectors, read_vectors, train_vectors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +59,14 @@ def prepare_start(origin: Origin, examples: Sequence[Example], seed: int) -> Sta
     if encoder == "word2vec":
         raise UsageError("wrong-start", f"{name}: a word2vec model starts from --vectors, or from its own text")
     pretrained = load_pretrained(name)
-    architecture = (architecture or find_architecture(DEFAULT_ARCHITECTURE)).model_copy(
-        update={"frozen_layers": pretrained.bert.config.num_hidden_layers // 3 if encoder != "compact" else 0}
-    )
+    architecture = architecture or find_architecture(DEFAULT_ARCHITECTURE)
+    # A few hundred records have nothing to teach the lowest layers, and leaving those out saves time.
+    if encoder != "compact" and sum(len(example.text) for example in examples) < SMALL_SET:
+        architecture = architecture.model_copy(update={"frozen_layers": pretrained.bert.config.num_hidden_layers // 3})
     return Start(description, Model.from_pretrained(pretrained, architecture, assign_layers(examples)))
 
 
 def _on_vectors(path: Path | None, architecture: Architecture, examples: Sequence[Example], seed: int) -> Start:
-    from zhailu.training.word_vectors import model_on_vectors, read_vectors, train_vectors  # gensim loads slowly.
-
     vectors = read_vectors(path) if path else train_vectors([e.text for e in examples], architecture.width, seed)
     return Start(
         path.name if path else "its own text", model_on_vectors(vectors, architecture, assign_layers(examples))
