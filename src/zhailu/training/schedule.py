@@ -47,7 +47,7 @@ def schedule_for(architecture: Architecture, tokens: int, *, gentle: bool) -> Sc
         return Schedule(epochs=epochs, batch_tokens=batch_tokens, encoder_rate=5e-4, head_rate=5e-4, crf_rate=5e-3)
     if architecture.encoder == "word2vec":
         epochs = _clamp(3_000_000 // tokens, 3, 20)
-        return Schedule(epochs=epochs, batch_tokens=batch_tokens, encoder_rate=1e-2, head_rate=5e-3)
+        return Schedule(epochs=epochs, batch_tokens=batch_tokens, encoder_rate=1e-2)
     return Schedule(epochs=_clamp(3_000_000 // tokens, 5, 30), batch_tokens=batch_tokens, encoder_rate=2e-3, muon=True)
 
 
