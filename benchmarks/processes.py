@@ -37,7 +37,7 @@ def timed(*commands: Sequence[object]) -> Cost:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0))
+    return os.process_cpu_count() or 1
 
 
 def repeated_to(texts: Iterable[str], characters: int) -> list[str]:

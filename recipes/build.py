@@ -17,46 +17,58 @@ from recipes.calibration import fit_calibration
 from recipes.layers import LAYERS
 from zhailu.models import BUNDLED, find_model
 from zhailu.tagging.folder import CARD, ModelFolder
-from zhailu.tagging.runtime import Runtime
 from zhailu.tagging.tagger import Tagger
-from zhailu.training.architectures import ARCHITECTURES, DEFAULT_ARCHITECTURE
-from zhailu.training.export import export_onnx
+from zhailu.training.architectures import ARCHITECTURES
 from zhailu.training.model import Model
 from zhailu.training.pretrained import BERT, load_pretrained
-from zhailu.training.storage import load_delta, load_model, save_model
+from zhailu.training.storage import build_from_delta, load_delta, load_model, save_model
 
 
 def build(
     corpora: Path,
     work: Path,
+    student_epochs: int = 22,
     bundled_teacher: Annotated[bool, typer.Option(help="Distil from the bundled delta; train no BERT.")] = False,
 ) -> None:
-    def stage(name: str, arch: str, train: Callable[[Model], Model]) -> Path:
+    def stage(name: str, train: Callable[[], Model], *, delta_only: bool = False) -> ModelFolder:
         if not (work / name).exists():
             progress.console.print(name)
             torch.manual_seed(0)
-            model = train(Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES[arch], LAYERS))
-            save_model(model, work / name, card="", delta_only=arch != "compact")
-        return work / name
+            save_model(train(), work / name, card="", delta_only=delta_only)
+        return ModelFolder(work / name)
 
-    def lesson(epoch: int) -> Path:
-        if not (path := work / f"lesson-{epoch}.pickle").exists():
-            stages.write_lesson(teacher, corpora, path, seed=epoch + 1)
-        return path
+    def reader() -> Model:
+        trained = stage(
+            "reader", lambda: stages.train_reader(load_pretrained(BERT), corpora, progress), delta_only=True
+        )
+        return load_delta(trained)
 
-    work.mkdir(parents=True, exist_ok=True)
-    if bundled_teacher and not (work / "teacher").exists():
-        shutil.copytree(BUNDLED / "accurate", work / "teacher")
+    def teacher() -> Model:
+        model = reader()
+        for schedule in stages.TEACHER_SCHEDULES:
+            stages.train_teacher(model, corpora, progress, schedule)
+        return stages.finish_teacher(model, corpora, progress)
+
+    def student() -> Model:
+        model = Model.from_pretrained(load_pretrained(BERT), ARCHITECTURES["compact"], LAYERS)
+        lessons = stages.write_lessons(model, Tagger.from_folder(ModelFolder(work / "teacher")), corpora)
+        stages.train_student(model, lessons, corpora, progress, epochs=student_epochs)
+        return stages.finish_student(model, lessons, corpora, progress)
+
     with Progress() as progress:
-        teacher = stage("teacher", DEFAULT_ARCHITECTURE, lambda model: stages.train_teacher(model, corpora, progress))
-        student = stage("student", "compact", lambda model: stages.train_student(model, lesson, corpora, progress))
-    bundle(load_model(ModelFolder(student)), "fast")
-    bundle(load_delta(ModelFolder(teacher)), "accurate")
+        if bundled_teacher and not (work / "teacher").exists():
+            build_from_delta(ModelFolder(BUNDLED / "accurate"), work / "teacher")
+        stage("teacher", teacher)
+        stage("student", student)
+    bundle(work / "student", "fast")
+    bundle(work / "teacher", "accurate")
 
 
-def bundle(model: Model, name: str) -> None:
+def bundle(trained: Path, name: str) -> None:
     """The card is kept: its figures are measured afterwards, on the bundled model."""
-    tagger = Tagger(model.manifest, model.vocabulary, model.transitions(), Runtime(export_onnx(model.network)))
+    folder = find_model(trained)
+    model = load_model(folder)
+    tagger = Tagger.from_folder(folder)
     if name == "accurate":  # It runs with fast as its companion.
         tagger = tagger.with_companion(Tagger.from_folder(find_model("fast")))
     model.manifest = model.manifest.changed(calibration=fit_calibration(tagger))

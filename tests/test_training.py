@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ import zhailu
 from zhailu.corpus.examples import Example, assign_layers, split_off, split_three_ways
 from zhailu.corpus.formats import read_examples
 from zhailu.corpus.scoring import evaluate
+from zhailu.models import find_model
 from zhailu.tagging.folder import ModelFolder
 from zhailu.training import checkpoint, trainer
 from zhailu.training.architectures import ARCHITECTURES
@@ -24,6 +26,7 @@ from zhailu.training.learning import Course
 from zhailu.training.model import Model
 from zhailu.training.office import train
 from zhailu.training.pretrained import load_pretrained
+from zhailu.training.running import torch_tagger
 from zhailu.training.samples import make_samples
 from zhailu.training.schedule import Schedule
 from zhailu.training.starting import Origin, prepare_start
@@ -31,6 +34,7 @@ from zhailu.training.storage import build_from_delta, load_model, save_model
 from zhailu.training.trainer import fit
 from zhailu.training.word_vectors import read_vectors, train_vectors
 
+EXAMPLES = Path(__file__).parent.parent / "examples"
 QUIET = Progress(disable=True)
 
 
@@ -180,6 +184,14 @@ def test_new_layers_inherit_labels_by_name():
 def test_a_label_that_was_looked_for_and_never_found_still_gets_a_layer():
     example = Example("张伟", (zhailu.Entity("PER", "张伟", 0, 2),), labels=frozenset({"PER", "rare"}))
     assert assign_layers([example])[0].labels == ("PER", "rare")
+
+
+def test_the_way_a_gpu_runs_a_model_fills_the_same_forms(extractor):
+    texts = [json.loads(line)["text"] for line in (EXAMPLES / "incidents.jsonl").read_bytes().splitlines()]
+    in_torch = zhailu.Extractor(torch_tagger(find_model("fast"), "cpu"))
+    expected, found = (list(map(values, one.extract_many(texts, form="incident"))) for one in (extractor, in_torch))
+    assert found == expected
+    assert all(expected)
 
 
 def test_a_trained_folder_goes_on_with_a_new_label_and_keeps_its_form(trained, tmp_path):

@@ -6,16 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _BATCH_ITEMS = 256
 _AHEAD = 2
 
 
-def in_batches(items: Iterable[Item], length: Callable[[Item], int], limit: int = 16_000) -> Iterator[list[Item]]:
+def in_batches[Item](items: Iterable[Item], length: Callable[[Item], int], limit: int = 16_000) -> Iterator[list[Item]]:
     """Batches large enough to decode quickly and small enough to keep memory flat."""
     batch: list[Item] = []
     characters = 0
@@ -40,7 +36,7 @@ def tune_interpreter() -> None:
     gc.set_threshold(50_000)
 
 
-def worked_ahead(
+def worked_ahead[Item, Outcome](
     work: Callable[[Item], Outcome], items: Iterator[Item], is_large: Callable[[Item], bool]
 ) -> Iterator[tuple[Item, Outcome]]:
     """In order. The next items are worked on while the caller uses this one.

@@ -102,7 +102,7 @@ def _stamp(shard: Source) -> list[int]:
 def _distributed(address: str, job: ClusterJob, shards: list[Source], settings: dict[str, str]) -> Iterator[Tally]:
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError):
+    except ConnectionError, ValueError:
         raise UsageError("no-cluster", f"{address}: no Ray cluster answers there") from None
     try:
         resource = "GPU" if job.device == "cuda" else "CPU"

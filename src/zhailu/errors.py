@@ -22,7 +22,7 @@ class UsageError(ZhailuError):
     """The request itself is wrong, whatever the records hold."""
 
 
-def first_problem(error: "ValidationError", depth: int | None = None) -> str:
+def first_problem(error: ValidationError, depth: int | None = None) -> str:
     """The first thing that Pydantic rejected, without the rejected value. Keys below `depth` may be record text."""
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"][:depth]))

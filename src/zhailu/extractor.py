@@ -21,7 +21,7 @@ FormChoice = str | os.PathLike[str] | Form | None
 _LONG_RECORD = 30_000
 
 
-def load(model: str | os.PathLike[str] = "fast", *, workers: int | None = None) -> "Extractor":
+def load(model: str | os.PathLike[str] = "fast", *, workers: int | None = None) -> Extractor:
     """Loads `fast`, `accurate` or a model folder. Nothing is downloaded. By default there is a worker for each core."""
     folder = find_model(model)
     return Extractor(Tagger.from_folder(folder, workers), folder.form_files())

@@ -23,7 +23,7 @@ class Entity:
     end: int
     score: float = 1.0
 
-    def overlaps(self, other: "Entity") -> bool:
+    def overlaps(self, other: Entity) -> bool:
         return self.start < other.end and other.start < self.end
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,7 +90,7 @@ class Result:
     error: ZhailuError | None = None
 
     @classmethod
-    def failed(cls, record: Record, form: str, error: ZhailuError) -> "Result":
+    def failed(cls, record: Record, form: str, error: ZhailuError) -> Result:
         return cls(
             record.id, record.source, record.text, form, {}, [], [*record.notes], 1.0, True, record.columns, error
         )

@@ -71,7 +71,7 @@ def extract(
 
 
 @contextmanager
-def _counter() -> Iterator[Callable[["Tally"], None]]:
+def _counter() -> Iterator[Callable[[Tally], None]]:
     """Shows the latest tally that it was given, on a terminal."""
     latest: dict[str, Tally] = {}
     if not sys.stderr.isatty():
@@ -87,18 +87,18 @@ def _counter() -> Iterator[Callable[["Tally"], None]]:
         yield lambda tally: latest.update(tally=tally)
 
 
-def _print_failures(tally: "Tally", output: Path) -> None:
+def _print_failures(tally: Tally, output: Path) -> None:
     for message in tally.first_failures:
         print_error(message)
     if unlisted := tally.failed - len(tally.first_failures):
         print_error(f"{unlisted:,} more failed" + (f"; {output} lists them all" if not tally.left_unwritten else ""))
 
 
-def _counts(tally: "Tally") -> str:
+def _counts(tally: Tally) -> str:
     return f"{tally.read:,} read, {tally.failed:,} failed, {tally.to_review:,} to review"
 
 
-def _sources(inputs: list[str], text: str | None) -> list["Source"]:
+def _sources(inputs: list[str], text: str | None) -> list[Source]:
     from zhailu.files.inputs import Source, find_sources
 
     if text is not None:
@@ -114,7 +114,7 @@ def _sources(inputs: list[str], text: str | None) -> list["Source"]:
     return find_sources(inputs)
 
 
-def _print(lines: Iterable["Line"], form: "Form", *, as_json: bool) -> "Tally":
+def _print(lines: Iterable[Line], form: Form, *, as_json: bool) -> Tally:
     from pydantic_core import to_json
     from rich.console import Console
 

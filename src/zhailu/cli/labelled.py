@@ -20,18 +20,18 @@ Epochs = Annotated[int | None, typer.Option(min=1, help="By default, chosen from
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
 
 
-def read_labelled(path: Path, skip_faulty: bool) -> list["Example"]:
+def read_labelled(path: Path, skip_faulty: bool) -> list[Example]:
     from zhailu.corpus.formats import read_examples
 
     return read_examples(path, lambda finding: print_error(str(finding)), skip_faulty=skip_faulty)
 
 
-def print_findings(findings: Iterable["Finding"]) -> None:
+def print_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
         print_error(str(finding))
 
 
-def print_outcome(output: Path, outcome: "Outcome", measure: str) -> None:
+def print_outcome(output: Path, outcome: Outcome, measure: str) -> None:
     before = f"{outcome.before.total.f1:.2f}" if outcome.before else "none (the labels are new)"
     print(f"wrote {output}")
     print(f"{measure} on {len(outcome.after.comparisons):,} held-out records: ", end="")

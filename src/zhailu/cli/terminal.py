@@ -19,7 +19,7 @@ def print_error(message: str) -> None:
     print(f"zhailu: {printable(message)}", file=sys.stderr)
 
 
-def progress_bar() -> "Progress":
+def progress_bar() -> Progress:
     from rich.console import Console
     from rich.progress import Progress
 

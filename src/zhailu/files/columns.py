@@ -54,7 +54,7 @@ class Layout:
     report_time: str | None
 
     @classmethod
-    def of(cls, titles: list[str], columns: Columns, place: str) -> "Layout":
+    def of(cls, titles: list[str], columns: Columns, place: str) -> Layout:
         by_name = {compact(title): title for title in titles}
         return cls(
             text=tuple(dict.fromkeys(find_title(name, titles, place) for name in columns.text)),

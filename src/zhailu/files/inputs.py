@@ -50,11 +50,11 @@ class Source:
     content: Path | bytes
 
     @classmethod
-    def of_file(cls, path: Path) -> "Source":
+    def of_file(cls, path: Path) -> Source:
         return cls(without_surrogates(path.as_posix()), path.suffix.lower(), path)
 
     @classmethod
-    def of_pipe(cls, stream: BinaryIO) -> "Source":
+    def of_pipe(cls, stream: BinaryIO) -> Source:
         """JSON lines if it opens with a brace, and otherwise one record's text."""
         content = stream.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
@@ -63,7 +63,7 @@ class Source:
         return cls("stdin", ".jsonl" if is_json else ".txt", content)
 
     @classmethod
-    def of_text(cls, text: str) -> "Source":
+    def of_text(cls, text: str) -> Source:
         return cls("text", ".jsonl", json.dumps(text).encode())
 
     def open(self) -> BinaryIO:
@@ -78,7 +78,7 @@ class Source:
         try:
             with self.open() as stream:
                 return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
-        except (OSError, ZhailuError):
+        except OSError, ZhailuError:
             return "unreadable"
 
 
@@ -128,7 +128,7 @@ def _records(source: Source, columns: Columns) -> Iterator[Record]:
         raise unreadable(source.name, error) from None
     except UnicodeError:
         raise not_text(source.name) from None
-    except (ZhailuError, KeyboardInterrupt, SystemExit, GeneratorExit):
+    except ZhailuError, KeyboardInterrupt, SystemExit, GeneratorExit:
         raise
     # One odd file must not end a job, and a panic in Rust is no Exception. Its message might quote a record.
     except BaseException as error:

@@ -31,7 +31,7 @@ class Tally:
     def records(self) -> int:
         return self.read + self.failed
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.read += other.read
         self.failed += other.failed
         self.to_review += other.to_review

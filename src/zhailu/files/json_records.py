@@ -49,7 +49,7 @@ def _parsed(text: str, name: str, first_line: int) -> Any:
         cause = "more than one JSON value; one record a line is .jsonl" if error.msg == "Extra data" else error.msg
         place = f"{name}, line {first_line + error.lineno - 1}, column {error.colno}"
         raise ZhailuError("broken-json", f"{place}: not valid JSON ({cause})") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise ZhailuError("broken-json", f"{name}, line {first_line}: JSON too deep, or a number too long") from None
 
 

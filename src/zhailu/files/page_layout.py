@@ -33,7 +33,7 @@ class Line(NamedTuple):
     room: float
     """How many characters more would have fitted before the right margin."""
 
-    def runs_into(self, following: "Line") -> bool:
+    def runs_into(self, following: Line) -> bool:
         """A number or Latin word moves down whole, and so leaves more room behind."""
         word = len(_UNBROKEN.findall(following.text)[0])
         return self.room < 1.5 + word / 2 and not _NEW_PARAGRAPH.match(following.text)

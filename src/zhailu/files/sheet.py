@@ -61,7 +61,7 @@ class Sheet:
     with_text: bool
 
     @classmethod
-    def of(cls, form: Form, tally: Tally) -> "Sheet":
+    def of(cls, form: Form, tally: Tally) -> Sheet:
         return cls(form, list(tally.titles), tally.text_outside_columns)
 
     @property

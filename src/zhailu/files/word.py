@@ -36,7 +36,7 @@ def read_word(stream: BinaryIO, name: str, columns: Columns) -> Iterator[Record]
         if body is None:
             raise damaged(name, "a Word document")
         text = _text(body).strip("\n")
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ElementTree.ParseError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, KeyError, EOFError, ElementTree.ParseError, RuntimeError:
         raise damaged(name, "a Word document") from None
     if body.find(".//{*}altChunk") is not None:
         raise ZhailuError("file-damaged", f"{name}: holds another file inside it; open it in Word and save it again")

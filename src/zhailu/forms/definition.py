@@ -101,7 +101,7 @@ def read_form(path: Path) -> Form:
         raise UsageError("bad-form", f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
         raise UsageError("bad-form", f"{path}: {first_problem(error)}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise UsageError("bad-form", f"{path}: nested too deeply, or holds an impossible number or file name") from None
 
 

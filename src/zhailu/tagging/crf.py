@@ -92,7 +92,7 @@ class Posterior:
     log_partition: Scores
 
     @classmethod
-    def of(cls, emissions: Scores, transitions: Scores, chains: Chains) -> "Posterior":
+    def of(cls, emissions: Scores, transitions: Scores, chains: Chains) -> Posterior:
         moves = np.exp(_constrained(transitions).astype(np.float64))
         peaks = emissions.max(axis=1, keepdims=True).astype(np.float64)
         weights = chains.by_step(np.exp(np.maximum(emissions - peaks, _LOWEST_LOG_WEIGHT)))

@@ -33,7 +33,7 @@ class ModelFolder:
             self.manifest = Manifest.model_validate(stated)
         except ValidationError as error:
             raise self.damaged(MANIFEST, first_problem(error)) from None
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise self.damaged(MANIFEST, "it is not a manifest") from None
 
     def read(self, name: str) -> bytes:
@@ -53,7 +53,7 @@ class ModelFolder:
             raise self.damaged(MANIFEST, "its layers are not the ones that were trained")
         return {name: np.array(table, dtype=np.float32) for name, table in stored.items()}
 
-    def companion(self) -> "ModelFolder | None":
+    def companion(self) -> ModelFolder | None:
         if self.manifest.companion is None:
             return None
         folder = ModelFolder(self.path / COMPANION)

@@ -69,7 +69,7 @@ class Manifest(_Settings):
     calibration: Calibration = Calibration()
     sha256: dict[str, str] = {}
 
-    def changed(self, **changes: Any) -> "Manifest":
+    def changed(self, **changes: Any) -> Manifest:
         """Unlike `model_copy`, this leaves behind what was cached."""
         return Manifest(**{name: getattr(self, name) for name in Manifest.model_fields} | changes)
 

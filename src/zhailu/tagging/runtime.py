@@ -19,7 +19,7 @@ class Runtime:
     """Runs each window alone and unpadded, a window a worker: int8 scales then depend on no other record."""
 
     def __init__(self, network: bytes, workers: int | None = None) -> None:
-        workers = workers or _usable_cores()
+        workers = workers or os.process_cpu_count() or 1
         self._session = _session(network, threads=1)
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="zhailu")
         # A lone window would leave the other cores idle. Only a large network gains by sharing it out.
@@ -50,7 +50,3 @@ def _session(network: bytes, threads: int) -> onnxruntime.InferenceSession:
         providers=["CPUExecutionProvider"],
         disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is several times slower than its parts.
     )
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

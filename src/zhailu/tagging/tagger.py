@@ -48,13 +48,13 @@ class Tagger:
         self._decoders = {name: Decoder(table) for name, table in transitions.items()}
 
     @classmethod
-    def from_folder(cls, folder: ModelFolder, workers: int | None = None) -> "Tagger":
+    def from_folder(cls, folder: ModelFolder, workers: int | None = None) -> Tagger:
         network = Runtime(folder.read(NETWORK), workers)
         tagger = cls(folder.manifest, folder.vocabulary(), folder.transitions(), network)
         inside = folder.companion()
         return tagger.with_companion(cls.from_folder(inside, workers)) if inside else tagger
 
-    def with_companion(self, quick: "Tagger") -> "Tagger":
+    def with_companion(self, quick: Tagger) -> Tagger:
         """`quick` has the same vocabulary and layers, and reads first. Where it is unsure, the two are averaged."""
         transitions: dict[str, Scores] = {
             name: (table + quick.transitions[name]) / 2 for name, table in self.transitions.items()

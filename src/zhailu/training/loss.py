@@ -25,14 +25,14 @@ class Target:
     transitions: Scores | None
 
     @classmethod
-    def labelled(cls, tags: Ids, tag_count: int) -> "Target":
+    def labelled(cls, tags: Ids, tag_count: int) -> Target:
         path = np.concatenate(([OUTSIDE], tags, [OUTSIDE]))
         transitions = np.zeros((tag_count, tag_count), dtype=np.float16)
         np.add.at(transitions, (path[:-1], path[1:]), 1)
         return cls(np.eye(tag_count, dtype=np.float16)[tags], transitions)
 
     @classmethod
-    def partly_labelled(cls, tags: Ids, tag_count: int, unsought: list[int]) -> "Target":
+    def partly_labelled(cls, tags: Ids, tag_count: int, unsought: list[int]) -> Target:
         possible = np.eye(tag_count, dtype=np.float16)[tags]
         possible[np.ix_(tags == OUTSIDE, unsought)] = 1
         return cls(possible, None)

@@ -29,7 +29,7 @@ class Model:
     network: Network
 
     @classmethod
-    def from_pretrained(cls, pretrained: Pretrained, architecture: Architecture, layers: Sequence[Layer]) -> "Model":
+    def from_pretrained(cls, pretrained: Pretrained, architecture: Architecture, layers: Sequence[Layer]) -> Model:
         manifest = Manifest(architecture=architecture, layers=tuple(layers))
         encoder: BertEncoder | CompactEncoder
         if architecture.encoder == "bert":

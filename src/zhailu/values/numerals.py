@@ -38,5 +38,5 @@ def number(text: str) -> Decimal | None:
     digits, scale = (text[:-1], _POWERS[text[-1]]) if re.search("点.+[万亿]$", text) else (text, 0)
     try:
         return Decimal(str(cn2an.cn2an(digits, "smart"))).scaleb(scale)
-    except (ValueError, KeyError, IndexError):
+    except ValueError, KeyError, IndexError:
         return None

@@ -41,7 +41,7 @@ class _Moment:
     clock: tuple[int, ...] = ()
     period: str | None = None
 
-    def later(self, days: int) -> "_Moment":
+    def later(self, days: int) -> _Moment:
         if not days or not self.day:
             return self
         # Where the month's length is unknown, both guesses must agree.

@@ -65,7 +65,7 @@ class Trainer:
                 pipe.send(lesson)
                 while isinstance(outcome := pipe.recv(), float):
                     self.done = outcome
-        except (EOFError, OSError):
+        except EOFError, OSError:
             outcome = {"error": "训练被停止，或因内存不足而中断"}
         process.kill()
         process.join()

@@ -47,5 +47,5 @@ def restore(backup: Path, data: Path) -> None:
             (draft / FILE_NAME).chmod(0o600)
             with closing(sqlite3.connect(draft / FILE_NAME)) as connection:
                 check_format(connection, backup)
-        except (shutil.ReadError, zipfile.BadZipFile, zlib.error, sqlite3.DatabaseError, FileNotFoundError):
+        except shutil.ReadError, zipfile.BadZipFile, zlib.error, sqlite3.DatabaseError, FileNotFoundError:
             raise ZhailuError("backup-damaged", f"{backup}: missing, damaged or not a workbench's backup") from None

@@ -30,7 +30,7 @@ class Stored:
     line: Line
 
     @classmethod
-    def of(cls, row: Row) -> "Stored":
+    def of(cls, row: Row) -> Stored:
         line, context = from_json(row["line"]), from_json(row["context"])
         record = Record(
             line["text"],

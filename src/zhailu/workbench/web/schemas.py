@@ -60,7 +60,7 @@ class FormOutline(BaseModel):
     fields: list[FormField]
 
     @classmethod
-    def of(cls, form: Form) -> "FormOutline":
+    def of(cls, form: Form) -> FormOutline:
         fields = [
             FormField(name=name, column=f.column, kind=f.kind, many=f.many, mention=f.mention or f.label)
             for name, f in form.fields.items()

@@ -33,7 +33,7 @@ def serve(
     )
     try:
         config.load()
-    except (ssl.SSLError, FileNotFoundError):
+    except ssl.SSLError, FileNotFoundError:
         raise UsageError("bad-certificate", f"{cert}, {key}: not a certificate and its key in PEM format") from None
     try:
         family = socket.AF_INET6 if ":" in access.host else socket.AF_INET
