@@ -13,7 +13,7 @@ def lines(*records):
 
 
 def columns(tags, row="{} {}"):
-    return "\n".join(map(row.format, TEXT, tags.split()))
+    return "\n".join(map(row.format, TEXT, tags.split(), strict=True))
 
 
 def task(text, *spans, **annotation):

@@ -125,7 +125,7 @@ class Posterior:
         """How often each transition is expected, for each chain."""
         before = self.chains.previous(self.forward, np.eye(len(self.moves))[OUTSIDE])
         after, lasts = self.weights * self.backward, self.chains.lasts
-        pieces = map(slice, self.chains.firsts, lasts + 1)
+        pieces = map(slice, self.chains.firsts, lasts + 1, strict=True)
         counts = np.stack([before[piece].T @ after[piece] for piece in pieces]) * self.moves
         counts[:, :, OUTSIDE] += self.forward[lasts] * self.backward[lasts]
         return counts
