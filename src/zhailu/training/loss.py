@@ -57,7 +57,7 @@ def crf_loss(emissions: Tensor, transitions: Tensor, targets: list[Target]) -> T
     """The cross-entropy over whole paths, summed over the chains; for labelled tags, the negative log-likelihood."""
     chains = Chains(np.array([len(target.tags) for target in targets]))
     tags = emissions.new_tensor(np.concatenate([target.tags for target in targets]))
-    counted = np.repeat([target.transitions is not None for target in targets], chains.lengths)
+    counted = torch.as_tensor(np.repeat([target.transitions is not None for target in targets], chains.lengths))
     loss = _LogPartition.apply(emissions, transitions, chains)
     if counts := [target.transitions for target in targets if target.transitions is not None]:
         earned = (tags * emissions)[counted].sum()
