@@ -71,7 +71,7 @@ class Journal:
             file.truncate(whole)
 
     def extend(self, lines: Iterator[Line]) -> Iterator[Line]:
-        with self.path.open("ab") as file:
+        with self.path.open("ab", buffering=8192) as file:  # What a kill can lose.
             for line in lines:
                 file.write(to_json(line) + b"\n")
                 self.tally.count(line)

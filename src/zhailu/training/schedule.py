@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from zhailu.tagging.manifest import Architecture
+from zhailu.training.device import HAS_BF16
 
 SMALL_SET = 100_000
 """Characters."""
@@ -23,7 +24,10 @@ class Schedule:
     crf_rate: float = 2e-2
     weight_decay: float = 0.01
     muon: bool = False
-    """Orthogonalised updates for the hidden matrices: fewer steps for a network that starts from nothing."""
+    """Orthogonalised updates for the hidden matrices: fewer steps for a network that starts from nothing.
+
+    torch works them out in bf16, so a CPU without it uses AdamW throughout.
+    """
     keep_best: bool = True
     """Whether the epoch with the best dev F1 is kept, or the last."""
     seed: int = 0
@@ -66,7 +70,7 @@ def make_optimizers(trainable: dict[str, Tensor], schedule: Schedule) -> list[to
     alike: dict[tuple[float, float], list[Tensor]] = {}
     for name, weights in trainable.items():
         rates = {"encoder": schedule.encoder_rate, "transitions": schedule.crf_rate}
-        if schedule.muon and weights.ndim == 2 and not name.startswith(_NOT_HIDDEN):
+        if schedule.muon and HAS_BF16 and weights.ndim == 2 and not name.startswith(_NOT_HIDDEN):
             hidden.append(weights)
         else:
             # Decay would wear away what a rare character's vector inherited from BERT.
