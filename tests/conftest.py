@@ -2,12 +2,14 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from serving import Server
 
 import zhailu
 
+EXAMPLES = Path(__file__).parent.parent / "examples"
 NAMES = ["张伟", "李秀兰", "王强", "陆大海", "韦小岚", "黄志远", "覃立新", "刘芳"]
 PLACES = ["河湾市场", "青石镇", "人民路", "东门小区", "南山公园"]
 

@@ -3,15 +3,13 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
-from conftest import read_lines, run_zhailu, values
+from conftest import EXAMPLES, read_lines, run_zhailu, values
 
 from zhailu.models import BUNDLED
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TEXT = "报警人张伟称其手机在河湾市场被盗，电话138 0013 8000。"
 
 

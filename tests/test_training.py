@@ -4,12 +4,11 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
-from conftest import labelled_lines, run_zhailu, values, write_lines
+from conftest import EXAMPLES, labelled_lines, read_lines, run_zhailu, values, write_lines
 from rich.progress import Progress
 
 import zhailu
@@ -34,7 +33,6 @@ from zhailu.training.storage import build_from_delta, load_model, save_model
 from zhailu.training.trainer import fit
 from zhailu.training.word_vectors import read_vectors, train_vectors
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 QUIET = Progress(disable=True)
 
 
@@ -187,7 +185,7 @@ def test_a_label_that_was_looked_for_and_never_found_still_gets_a_layer():
 
 
 def test_the_way_a_gpu_runs_a_model_fills_the_same_forms(extractor):
-    texts = [json.loads(line)["text"] for line in (EXAMPLES / "incidents.jsonl").read_bytes().splitlines()]
+    texts = [line["text"] for line in read_lines(EXAMPLES / "incidents.jsonl")]
     in_torch = zhailu.Extractor(torch_tagger(find_model("fast"), "cpu"))
     expected, found = (list(map(values, one.extract_many(texts, form="incident"))) for one in (extractor, in_torch))
     assert found == expected

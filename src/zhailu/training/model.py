@@ -1,7 +1,7 @@
 """A model in training: its manifest, vocabulary and torch network."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -85,8 +85,13 @@ class Model:
     @torch.no_grad()
     def _predict(self, windows: list[Ids]) -> list[Scores]:
         self.network.eval()
-        found: dict[int, Scores] = {}
-        by_length = sorted(range(len(windows)), key=lambda n: len(windows[n]))
-        for batch in in_batches(by_length, lambda n: len(windows[n]), limit=12_000 if DEVICE.type == "cuda" else 1500):
-            found.update(zip(batch, self.emissions([windows[n] for n in batch]).numpy(force=True), strict=True))
-        return [found[n][: len(window)] for n, window in enumerate(windows)]
+        return scores_in_batches(windows, self.emissions, 12_000 if DEVICE.type == "cuda" else 1500)
+
+
+def scores_in_batches(windows: list[Ids], emissions: Callable[[list[Ids]], Tensor], batch_tokens: int) -> list[Scores]:
+    """`emissions` is given windows of like length. Their scores come back in order, and without its padding."""
+    found: dict[int, Scores] = {}
+    by_length = sorted(range(len(windows)), key=lambda n: len(windows[n]))
+    for batch in in_batches(by_length, lambda n: len(windows[n]), batch_tokens):
+        found.update(zip(batch, emissions([windows[n] for n in batch]).numpy(force=True), strict=True))
+    return [found[n][: len(window)] for n, window in enumerate(windows)]

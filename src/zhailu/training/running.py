@@ -2,19 +2,18 @@
 
 import os
 import threading
+from functools import partial
 
-import numpy as np
 import torch
 
-from zhailu.batching import in_batches
 from zhailu.errors import UsageError
 from zhailu.extractor import Extractor
 from zhailu.models import find_model
-from zhailu.tagging.crf import Scores
 from zhailu.tagging.folder import ModelFolder
 from zhailu.tagging.tagger import Tagger
 from zhailu.tagging.vocabulary import PADDING, Ids
 from zhailu.training.export import merged
+from zhailu.training.model import scores_in_batches
 from zhailu.training.storage import load_model
 
 _BATCH_TOKENS = {"cpu": 1200, "cuda": 16_000}
@@ -36,14 +35,11 @@ def torch_tagger(folder: ModelFolder, device: str) -> Tagger:
     network, turn = merged(load_model(folder).network).to(device), threading.Lock()
 
     @torch.inference_mode()
-    def run(windows: list[Ids]) -> list[Scores]:
-        found: dict[int, Scores] = {}
-        by_length = np.argsort([len(ids) for ids in windows]).tolist()
-        for batch in in_batches(by_length, lambda n: len(windows[n]), _BATCH_TOKENS[device]):
-            rows = [torch.from_numpy(windows[n]) for n in batch]
-            ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=PADDING).to(device)
-            with turn:
-                found.update(zip(batch, network(ids, ids != PADDING).numpy(force=True), strict=True))
-        return [found[n][: len(ids)] for n, ids in enumerate(windows)]
+    def emissions(windows: list[Ids]) -> torch.Tensor:
+        rows = list(map(torch.from_numpy, windows))
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=PADDING).to(device)
+        with turn:
+            return network(ids, ids != PADDING).cpu()
 
+    run = partial(scores_in_batches, emissions=emissions, batch_tokens=_BATCH_TOKENS[device])
     return Tagger(folder.manifest, folder.vocabulary(), folder.transitions(), run)

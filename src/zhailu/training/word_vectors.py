@@ -32,14 +32,14 @@ def train_vectors(texts: Sequence[str], width: int, seed: int) -> Vectors:
     characters = [character for character, _ in Counter("".join(texts)).most_common(_MOST_CHARACTERS)]
     pairs = _pair_counts(texts, characters).to(DEVICE)
     noise = pairs.sum(dim=0) ** 0.75
-    negatives = _NEGATIVES * torch.outer(pairs.sum(dim=1), noise / noise.sum().clamp(min=1))
+    with_negatives = pairs + _NEGATIVES * torch.outer(pairs.sum(dim=1), noise / noise.sum().clamp(min=1))
     start = 0.01 * torch.randn(2, len(characters), width, generator=torch.Generator().manual_seed(seed))
     both = start.to(DEVICE).requires_grad_()
     optimizer = torch.optim.Adam([both], lr=0.03)
     for _ in range(_STEPS):
         optimizer.zero_grad()
         scores = both[0] @ both[1].T
-        (softplus(scores) * (pairs + negatives) - scores * pairs).sum().backward()
+        (softplus(scores) * with_negatives - scores * pairs).sum().backward()
         optimizer.step()
     return dict(zip(characters, both[0].detach().cpu(), strict=True))
 
